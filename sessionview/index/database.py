@@ -1,0 +1,129 @@
+"""The index file, its tables, and what to do when it fails."""
+
+from __future__ import annotations
+
+import marshal
+import os
+import sqlite3
+import sys
+import time
+import zlib
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from sessionview.config import make_private
+from sessionview.sources.base import find_files
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+BUSY_SECONDS = 4
+UNUSED_DAYS = 30
+
+SCHEMA = """
+PRAGMA page_size = 16384;
+PRAGMA auto_vacuum = FULL;
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS parts (
+    id INTEGER PRIMARY KEY, source TEXT, path BLOB, stamp TEXT, size INTEGER, modified REAL,
+    session TEXT, chosen INTEGER DEFAULT 0, facts BLOB, UNIQUE (source, path));
+CREATE INDEX IF NOT EXISTS parts_by_session ON parts (session);
+CREATE TABLE IF NOT EXISTS ledgers (part INTEGER PRIMARY KEY, ledger BLOB, cursor BLOB);
+CREATE TABLE IF NOT EXISTS segments (
+    id INTEGER PRIMARY KEY, layer INTEGER, newest REAL, weight INTEGER, start INTEGER, stop INTEGER,
+    overflows INTEGER, text BLOB, entries BLOB);
+CREATE INDEX IF NOT EXISTS segments_by_layer ON segments (layer, newest, weight);
+CREATE TABLE IF NOT EXISTS sessions (key TEXT PRIMARY KEY, revision INTEGER, session BLOB);
+CREATE TABLE IF NOT EXISTS tallies (key TEXT PRIMARY KEY, tally BLOB);
+CREATE TABLE IF NOT EXISTS claims (key TEXT PRIMARY KEY, rank TEXT, ceded INTEGER, own BLOB, inherited BLOB);
+CREATE TABLE IF NOT EXISTS anchors (anchor TEXT, part INTEGER, title TEXT, PRIMARY KEY (part, anchor));
+CREATE INDEX IF NOT EXISTS anchors_by_name ON anchors (anchor);
+CREATE TABLE IF NOT EXISTS notes (name TEXT PRIMARY KEY, value BLOB);
+PRAGMA user_version = 1;
+COMMIT;
+"""
+
+
+def pack(data: Any) -> bytes:
+    options = {zstd.CompressionParameter.compression_level: 1, zstd.CompressionParameter.checksum_flag: 1}
+    return zstd.compress(marshal.dumps(data), options=options)  # type: ignore[arg-type]
+
+
+def unpack(blob: bytes) -> Any:
+    try:
+        return marshal.loads(zstd.decompress(blob))
+    except (zstd.ZstdError, TypeError, EOFError, ValueError):
+        raise sqlite3.DatabaseError("a row is damaged") from None
+
+
+def seal(data: Any) -> bytes:
+    """As `pack`, for rows too small to compress."""
+    blob = marshal.dumps(data)
+    return blob + zlib.crc32(blob).to_bytes(4)
+
+
+def unseal(blob: bytes) -> Any:
+    if type(blob) is not bytes or zlib.crc32(blob[:-4]).to_bytes(4) != blob[-4:]:
+        raise sqlite3.DatabaseError("a row is damaged")
+    return marshal.loads(blob)
+
+
+@contextmanager
+def writing(db: sqlite3.Connection) -> Iterator[None]:
+    db.execute("BEGIN IMMEDIATE")
+    with db:
+        yield
+
+
+@dataclass(frozen=True)
+class Index:
+    """A connection lasts for one job, so the file may be deleted or replaced between jobs.
+
+    There is no write-ahead log, which fails on network file systems. Transactions are short instead.
+    """
+
+    path: Path
+
+    @classmethod
+    def named(cls, folder: Path, roots: object, prices: object) -> Index:
+        """One file per host and set of roots. Other code or other prices give another name, and so a rebuild."""
+        host = os.uname().nodename if hasattr(os, "uname") else ""
+        package, price_data = Path(__file__).parents[1], find_spec("genai_prices")
+        code = [part[:3] for name in ("sources", "index") for part in find_files(package / name, ".py", 1)]
+        others = [package / "model.py", package / "text.py", price_data.origin if price_data else None]
+        build = sorted(code), [os.stat(path).st_mtime for path in others if path], sys.version, prices
+        return cls(folder / "-".join(f"{zlib.crc32(ascii(part).encode()):08x}" for part in ((host, roots), build)))
+
+    @contextmanager
+    def connect(self) -> Iterator[sqlite3.Connection]:
+        try:
+            if not self.path.exists():
+                make_private(self.path.parent)
+                self.path.touch(0o600)
+                self._remove_outdated()
+        except OSError as error:
+            raise sqlite3.OperationalError(f"{self.path.parent}: {error.strerror}") from None
+        with closing(sqlite3.connect(self.path, timeout=BUSY_SECONDS, isolation_level=None)) as db:
+            db.execute("PRAGMA synchronous = OFF")
+            if not db.execute("PRAGMA user_version").fetchone()[0]:
+                db.executescript(SCHEMA)
+            yield db
+
+    def discard(self) -> None:
+        for suffix in ("-journal", ""):
+            with suppress(OSError):
+                os.unlink(f"{self.path}{suffix}")
+
+    def _remove_outdated(self) -> None:
+        family = self.path.name.partition("-")[0]
+        for other in find_files(self.path.parent, "", 0):
+            name = os.path.basename(other.path)
+            unused = other.modified < time.time() - UNUSED_DAYS * 86400
+            if unused or (name.startswith(family) and not name.startswith(self.path.name)):
+                Index(Path(other.path)).discard()

@@ -1,0 +1,159 @@
+"""Brings the index up to date with the stores, newest first."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+from collections.abc import Iterator, Mapping
+from dataclasses import fields
+from functools import partial
+from typing import NamedTuple
+
+from sessionview.index.database import Index, seal, writing
+from sessionview.index.digest import Digest, Digester, segment_ids, source_name
+from sessionview.index.sessions import Builder
+from sessionview.index.workers import spread
+from sessionview.model import Facts
+from sessionview.sources.base import Part, Source
+
+FIRST_BATCH, BATCH = 1 << 20, 12 << 20
+FILE_OVERHEAD = 48 << 10
+"""What opening and storing a part costs, in bytes parsed in the same time."""
+WORTH_WORKERS = 16 << 20
+
+
+class Job(NamedTuple):
+    source: Source
+    part: Part
+    known: bool
+
+    @property
+    def weight(self) -> int:
+        return self.part.size + FILE_OVERHEAD
+
+
+class Refresh:
+    def __init__(self, index: Index, sources: list[Source], prices: Mapping[str, Mapping[str, float]]) -> None:
+        self.index, self.sources, self.prices = index, sources, prices
+        self.troubles: list[str] = []
+        """What could not be read. It hides nothing else."""
+
+    def run(self) -> Iterator[float]:
+        """Yields the share that is done, each time that more sessions can be seen."""
+        with self.index.connect() as db:
+            builder = Builder(db, self.sources, self.prices)
+            jobs, gone = self._compare(db)
+            self._commit(builder, [], gone)
+            total, done = sum(job.weight for job in jobs), 0
+            work = partial(_digest, self.index)
+            for results in spread(work, _batches(jobs, total), in_order=False, parallel=total > WORTH_WORKERS):
+                self.troubles += [result for _, result in results if isinstance(result, str)]
+                self._commit(builder, [(job.source, new) for job, new in results if isinstance(new, Digest)], [])
+                done += sum(job.weight for job, _ in results)
+                yield done / total
+            if db.execute("SELECT 1 FROM notes WHERE name = 'unsettled'").fetchone():
+                with writing(db):
+                    builder.settle()
+                    db.execute("DELETE FROM notes WHERE name = 'unsettled'")
+
+    def _compare(self, db: sqlite3.Connection) -> tuple[list[Job], list[int]]:
+        """The parts to read, and the ids of those to forget."""
+        stored: dict[str, dict[str, tuple[int, str]]] = {}
+        for part_id, name, path, stamp in db.execute("SELECT id, source, path, stamp FROM parts").fetchall():
+            stored.setdefault(name, {})[os.fsdecode(path)] = part_id, stamp
+        jobs, gone = [], []
+        for source in self.sources:
+            known = stored.pop(source_name(source), {})
+            try:
+                for part in source.scan():
+                    old = known.pop(part.path, None)
+                    if not old or old[1] != part.stamp:
+                        jobs.append(Job(source, part, bool(old)))
+                gone += [part_id for path, (part_id, _) in known.items() if source.is_gone(path)]
+            except OSError as error:
+                self.troubles.append(_trouble(str(source.root), error))
+        return jobs, gone + [part_id for parts in stored.values() for part_id, _ in parts.values()]
+
+    def _commit(self, builder: Builder, digests: list[tuple[Source, Digest]], gone: list[int]) -> None:
+        if not digests and not gone:
+            return
+        db = builder.db
+        with writing(db):
+            touched = {key for part_id in gone for key in _forget(db, part_id)}
+            touched.update(key for source, digest in digests for key in _store(db, source, digest))
+            for key in touched:
+                builder.build(key)
+            db.execute("INSERT OR IGNORE INTO notes VALUES ('unsettled', NULL)")
+
+
+def _batches(jobs: list[Job], total: int) -> list[list[Job]]:
+    """Newest first and small at first, so that a list shows at once. A giant starts early, lest it finish alone."""
+    jobs = sorted(jobs, key=lambda job: -job.part.modified)
+    giants = [job for job in jobs if job.weight > max(total / 20, BATCH)]
+    batches: list[list[Job]] = []
+    room = 0
+    for job in jobs:
+        if job not in giants:
+            if room <= 0:
+                room = min(FIRST_BATCH << min(len(batches), 8), BATCH)
+                batches.append([])
+            batches[-1].append(job)
+            room -= job.weight
+    return batches[:2] + [[job] for job in giants] + batches[2:]
+
+
+def _digest(index: Index, batch: list[Job]) -> list[tuple[Job, Digest | str | None]]:
+    results: list[tuple[Job, Digest | str | None]] = []
+    for job in batch:
+        try:
+            digester = Digester(job.source, job.part)
+            if job.known:
+                digester.resume(index)
+            results.append((job, digester.run() or Digester(job.source, job.part).run()))
+        except OSError as error:
+            results.append((job, None if isinstance(error, FileNotFoundError) else _trouble(job.part.path, error)))
+    return results
+
+
+def _trouble(path: str, error: OSError) -> str:
+    return f"cannot read {path}: {error.strerror or error}"
+
+
+def _store(db: sqlite3.Connection, source: Source, digest: Digest) -> list[str]:
+    """Replace a part's rows, and return the sessions that this touches."""
+    part, facts = digest.part, digest.facts
+    name, path = source_name(source), os.fsencode(part.path)
+    old = db.execute("SELECT id FROM parts WHERE source = ? AND path = ?", (name, path)).fetchone()
+    touched = _forget(db, old[0]) if old else []
+    facts.session = facts.session.encode(errors="replace").decode()
+    key, sealed = f"{source.agent}:{facts.session}", seal(tuple(getattr(facts, field.name) for field in fields(Facts)))
+    row = old and old[0], name, path, part.stamp, part.size, part.modified, key, sealed
+    part_id = db.execute("INSERT INTO parts VALUES (?, ?, ?, ?, ?, ?, ?, 0, ?)", row).lastrowid or 0
+    db.execute("INSERT INTO ledgers VALUES (?, ?, ?)", (part_id, digest.ledger, digest.cursor))
+    # A segment keeps its id as the part grows, so a search that is under way still finds it.
+    numbers = [segment_ids(part_id)[0] + (layer << 20) for layer in range(4)]
+    for segment in digest.segments:
+        db.execute("INSERT INTO segments VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (numbers[segment.layer], *segment))
+        numbers[segment.layer] += 1
+    anchors = {**facts.titles_for, **dict.fromkeys(() if facts.subagent or facts.title else facts.anchors)}
+    rows = [(anchor, part_id, title) for anchor, title in anchors.items() if anchor]
+    db.executemany("INSERT INTO anchors VALUES (?, ?, ?)", rows)
+    return [key, *touched, *(_titled_by(db, part_id) if facts.titles_for else ())]
+
+
+def _forget(db: sqlite3.Connection, part_id: int) -> list[str]:
+    touched = _titled_by(db, part_id)
+    touched += [key for (key,) in db.execute("SELECT session FROM parts WHERE id = ?", (part_id,))]
+    db.execute("DELETE FROM segments WHERE id BETWEEN ? AND ?", segment_ids(part_id))
+    for table, column in (("parts", "id"), ("ledgers", "part"), ("anchors", "part")):
+        db.execute(f"DELETE FROM {table} WHERE {column} = ?", (part_id,))
+    return touched
+
+
+def _titled_by(db: sqlite3.Connection, part_id: int) -> list[str]:
+    rows = db.execute(
+        "SELECT session FROM anchors AS given JOIN anchors AS own USING (anchor) JOIN parts ON id = own.part"
+        " WHERE given.part = ? AND given.title NOT NULL AND own.title IS NULL",
+        (part_id,),
+    )
+    return [key for (key,) in rows]

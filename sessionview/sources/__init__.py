@@ -1,0 +1,28 @@
+"""Files and databases into the model: one module or package per agent."""
+
+from __future__ import annotations
+
+import os
+from importlib import import_module
+
+from sessionview.sources.base import Source
+
+AGENTS: dict[str, tuple[str, ...]] = {
+    "claude": (),
+}
+"""Each agent's module, which exports `SOURCE`, and the paths whose presence makes it worth importing."""
+
+
+def source_class(agent: str) -> type[Source]:
+    found: type[Source] = import_module(f"{__name__}.{agent}").SOURCE
+    return found
+
+
+def discover() -> list[Source]:
+    """The stores on this machine. Claude Code's is always among them, since it may appear later."""
+    return [
+        source
+        for agent, signs in AGENTS.items()
+        if not signs or any(os.path.exists(os.path.expanduser(os.path.expandvars(sign))) for sign in signs)
+        for source in source_class(agent).discover()
+    ]

@@ -1,0 +1,122 @@
+"""Where Claude Code keeps its sessions, which of them are running, and how to resume one."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from sessionview.model import Block, Problem, Session, Span
+from sessionview.sources.base import Activity, Origin, Part, Reader, Source, file_part, find_files
+from sessionview.sources.claude.parser import ClaudeParser
+from sessionview.sources.fields import count, sidecar, string
+from sessionview.sources.lines import LineReader, feed_line
+
+DEFAULT_RETENTION_DAYS = 30
+
+
+def default_root() -> Path:
+    return Path.home() / ".claude"
+
+
+@dataclass(frozen=True)
+class ClaudeSource(Source):
+    bare: bool = False
+    """The root is a copy of `projects/` or a single file, with no config folder around it."""
+
+    agent = "claude"
+    command = "claude"
+    seekable = True
+
+    @classmethod
+    def discover(cls) -> Sequence[Source]:
+        if configured := os.environ.get("CLAUDE_CONFIG_DIR"):
+            return [cls(Path(configured).expanduser().absolute(), "configured")]
+        return [cls(default_root())]
+
+    @classmethod
+    def at(cls, path: Path, origin: Origin) -> ClaudeSource:
+        """The source for a config folder, its `projects/`, a copy of that, or one file."""
+        path = Path(os.path.abspath(path))
+        for known in (*cls.discover(), cls(default_root())):
+            if path.resolve() in (known.root.resolve(), known.folder.resolve()):
+                return cls(known.root, known.origin)
+        if (path / "projects").is_dir() or _is_config_folder(path) or not path.exists():
+            return cls(path, origin)
+        if path.name == "projects" and _is_config_folder(path.parent):
+            return cls(path.parent, origin)
+        return cls(path, origin, bare=True)
+
+    @property
+    def folder(self) -> Path:
+        return self.root if self.bare else self.root / "projects"
+
+    def scan(self) -> Iterable[Part]:
+        if self.origin == "file":
+            return [file_part(str(self.root)), *find_files(self.root.with_suffix("") / "subagents", ".jsonl", 3)]
+        return find_files(self.folder, ".jsonl", 6)
+
+    def open(self, path: str) -> Reader:
+        return self.tail(path, 0)
+
+    def tail(self, path: str, start: int) -> Reader:
+        return LineReader(path, partial(self._parser, path), start)
+
+    def _parser(self, path: str) -> ClaudeParser:
+        return ClaudeParser(path, alone=path == str(self.root))
+
+    def fetch(self, path: str, wanted: Mapping[str, Sequence[Span]]) -> list[Block]:
+        parser = self._parser(path)
+        spans = sorted({span for spans in wanted.values() for span in spans})
+        for span, line in zip(spans, self.records(path, spans), strict=True):
+            feed_line(parser, line, span)
+        return [block for block in parser.take(caught_up=False).blocks if block.id in wanted]
+
+    def running(self) -> Mapping[str, Activity] | None:
+        if self.origin == "archive":
+            return {}
+        if self.bare or not (self.root / "sessions").is_dir():
+            return None
+        entries = (sidecar(part.path) for part in find_files(self.root / "sessions", ".json", 0))
+        return {
+            string(entry.get("sessionId")): "working" if entry.get("status") == "busy" else "waiting"
+            for entry in entries
+            if _is_alive(count(entry.get("pid")), string(entry.get("procStart")))
+        }
+
+    def resume_arguments(self, session: Session, fork: bool) -> list[str]:
+        if not self.is_id(session.id):
+            raise Problem("the file's name is not a session id")
+        return ["--resume", session.id, *(["--fork-session"] if fork else [])]
+
+    def resume_environment(self) -> dict[str, str]:
+        return {} if self.bare or self.origin in ("default", "archive") else {"CLAUDE_CONFIG_DIR": str(self.root)}
+
+    def retention_days(self) -> int | None:
+        if self.bare or self.origin in ("archive", "demo"):
+            return None
+        return count(sidecar(self.root / "settings.json").get("cleanupPeriodDays", DEFAULT_RETENTION_DAYS)) or None
+
+    def belongings(self, path: str) -> list[Path] | None:
+        return [Path(part.path) for part in find_files(path.removesuffix(".jsonl"), "", 5)]
+
+
+def _is_config_folder(path: Path) -> bool:
+    return any((path / name).exists() for name in ("history.jsonl", "settings.json", "sessions", ".claude.json"))
+
+
+def _is_alive(pid: int, started: str) -> bool:
+    """Whether the process lives. Its start time tells it from a later one with the same pid."""
+    if not os.path.isdir("/proc/self"):
+        try:
+            os.kill(pid, 0)
+        except (OSError, OverflowError):
+            return False
+        return pid > 0
+    try:
+        fields = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].decode().split()
+    except OSError:
+        return False
+    return fields[0] != "Z" and started in ("", fields[19])

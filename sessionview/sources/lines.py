@@ -1,0 +1,132 @@
+"""The one reader of JSON Lines: it goes on where it stopped, notices rewrites and survives damage."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Iterable
+from typing import BinaryIO
+
+import orjson
+
+from sessionview.model import Span
+from sessionview.sources.fields import Record
+from sessionview.sources.parser import Parser, Update
+
+LINE_LIMIT = 64 << 20
+BUFFER = 1 << 18
+FINGERPRINT = 256
+SALVAGE_ATTEMPTS = 200
+
+_ESCAPES = r"(?i)(\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})|\\ud[89a-f][0-9a-f]{2}"
+
+
+def salvage(line: bytes, is_record: Callable[[Record], bool]) -> tuple[list[Record], bool]:
+    """The whole records in a line that orjson refused, and whether anything else in it was lost."""
+    import json
+
+    decoder = json.JSONDecoder(parse_constant=lambda _: None)
+    text = re.sub(_ESCAPES, lambda found: found[1] or "\ufffd", line.decode("utf-8-sig", "replace"))
+    records, lost, position = [], False, 0
+    for _ in range(SALVAGE_ATTEMPTS):
+        start = text.find("{", position)
+        if start < 0:
+            break
+        lost = lost or bool(text[position:start].strip())
+        try:
+            value, position = decoder.raw_decode(text, start)
+        except (ValueError, RecursionError):
+            lost, position = True, text.find('{"', start + 1) % (len(text) + 1)
+            continue
+        if not lost or is_record(value) or not text[:start].rstrip().endswith((":", "[", ",")):
+            records.append(value)
+    return records, lost or bool(text[position:].strip())
+
+
+def read_spans(path: str, spans: Iterable[Span]) -> list[bytes]:
+    pieces = []
+    with open(path, "rb", 0) as file:
+        for offset, length in spans:
+            file.seek(offset)
+            pieces.append(file.read(length))
+    return pieces
+
+
+def feed_line(parser: Parser, line: bytes, span: Span) -> None:
+    try:
+        record = orjson.loads(line)
+    except orjson.JSONDecodeError:
+        records, lost = salvage(line, parser.is_record)
+        if lost:
+            parser.damaged(span)
+        for record in records:
+            parser.feed(record, span)
+    else:
+        if type(record) is dict:
+            parser.feed(record, span)
+        else:
+            parser.damaged(span)
+
+
+class LineReader:
+    """Follows one file. A `start` past 0 begins at the next whole line, to show the end of a large file first."""
+
+    def __init__(self, path: str, make_parser: Callable[[], Parser], start: int = 0) -> None:
+        self.path, self.make_parser = path, make_parser
+        self.parser = make_parser()
+        self.offset, self.skipping = start, start > 0
+        self.seen: tuple[int, int, int] | None = None
+        self.fingerprint = b""
+        self.caught_up = False
+
+    def read(self, budget: int) -> Update | None:
+        stat = os.stat(self.path)
+        now = stat.st_ino, stat.st_size, stat.st_mtime_ns
+        if now == self.seen and self.caught_up:
+            return None
+        with open(self.path, "rb", BUFFER) as file:
+            reset = self.seen is not None and now != self.seen and not self._only_grew(self.seen, now)
+            if reset:
+                self.parser, self.offset, self.skipping = self.make_parser(), 0, False
+            self.seen = now
+            file.seek(self.offset)
+            self.caught_up = self._feed(file, self.offset + budget)
+        self.fingerprint = self._fingerprint()
+        return self.parser.take(caught_up=self.caught_up, reset=reset)
+
+    def _feed(self, file: BinaryIO, stop: int) -> bool:
+        parser, offset, readline = self.parser, self.offset, file.readline
+        while offset < stop and (line := readline(LINE_LIMIT)):
+            size, whole = len(line), line[-1] == 10
+            if self.skipping:
+                self.skipping = not whole
+            elif whole or (size < LINE_LIMIT and self._is_finished(line)):
+                feed_line(parser, line, (offset, size))
+            elif size == LINE_LIMIT:
+                parser.damaged((offset, FINGERPRINT), f"A record of over {LINE_LIMIT >> 20} MB is not shown")
+                self.skipping = True
+            else:
+                break
+            offset += size
+            if not whole and size < LINE_LIMIT:
+                break
+        self.offset = offset
+        return offset < stop
+
+    def _is_finished(self, line: bytes) -> bool:
+        """Whether a last line without its newline is all there will be, and not a record still being written."""
+        if b"\0" in line:
+            return True
+        return line.rstrip().endswith(b"}") and bool(salvage(line, self.parser.is_record)[0])
+
+    def _fingerprint(self) -> bytes:
+        length = min(self.offset, FINGERPRINT)
+        return b"".join(read_spans(self.path, [(0, length), (self.offset - length, length)]))
+
+    def _only_grew(self, before: tuple[int, int, int], now: tuple[int, int, int]) -> bool:
+        if now[0] != before[0] or now[1] <= before[1] or self._fingerprint() != self.fingerprint:
+            return False
+        if self.skipping or self.fingerprint[-1:] in b"\n":
+            return True
+        # The last line was taken for finished without its newline. If more than that came, it was not.
+        return read_spans(self.path, [(self.offset, 1)]) == [b"\n"] and self.fingerprint.endswith((b"}", b"}\r"))

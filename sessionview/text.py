@@ -1,0 +1,70 @@
+"""Transcript text without the codes that a terminal would act on, and the text of a block that search covers."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+
+from sessionview.model import Block, Call
+
+OUTPUT_LIMIT = 64 << 20
+
+ESCAPE = re.compile(r"\x1b(?:\[([0-?]*)[ -/]*([@-~])|[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~])")
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_BREAKS = "\r\x0b\x0c\x85\u2028\u2029"
+
+
+def strip_ansi(text: str) -> str:
+    return ESCAPE.sub("", text) if "\x1b" in text else text
+
+
+def clean(text: str) -> str:
+    """The one sanitiser. Only line feeds and tabs are left of the characters that steer a terminal."""
+    if text.isprintable():
+        return text
+    text = strip_ansi(text).replace("\r\n", "\n")
+    return _UNSAFE.sub(lambda found: "\n" if found[0] in _BREAKS else "\ufffd", text)
+
+
+def one_line(text: str, limit: int = 400) -> str:
+    return " ".join(clean(text[: limit * 4]).split())[:limit]
+
+
+def values(data: object) -> Iterator[str]:
+    """The strings and whole numbers in JSON data, however deep."""
+    stack = [data]
+    while stack:
+        item = stack.pop()
+        if isinstance(item, dict | list):
+            stack.extend(reversed(item.values() if isinstance(item, dict) else item))
+        elif type(item) in (str, int):
+            yield str(item)
+
+
+def full_output(call: Call) -> str:
+    """The output, from the file beside the session if it was too large for the record."""
+    folder, name = os.path.split(call.overflow)
+    # A link must not lead out of the session's own folder.
+    inside = os.path.join(os.path.realpath(os.path.dirname(folder)), os.path.basename(folder), name)
+    if name and os.path.realpath(call.overflow) == inside and os.path.isfile(inside):
+        try:
+            with open(inside, encoding="utf-8", errors="replace", newline="") as file:
+                text = file.read(OUTPUT_LIMIT)
+                return text + (f"\n[Only the first {OUTPUT_LIMIT >> 20} MB are shown]" if file.read(1) else "")
+        except OSError:
+            pass
+    return call.output or ""
+
+
+def searchable(block: Block) -> str:
+    """What a query is matched against: for a tool call its arguments, its output and its diff."""
+    call = block.call
+    if not call or block.kind == "notice":
+        return strip_ansi(block.text)
+    texts = [block.text] if block.kind == "command" else list(values(call.input))
+    texts.append(full_output(call) if call.overflow else call.output or "")
+    if call.body and call.body not in texts:
+        texts.append(call.body)
+    texts += (line[1:] for diff in call.diffs or () for hunk in diff.hunks for line in hunk.lines)
+    return strip_ansi("\n".join(texts))
