@@ -6,6 +6,8 @@ import os
 import re
 from collections.abc import Iterator
 
+import orjson
+
 from sessionview.model import Block, Call
 
 OUTPUT_LIMIT = 64 << 20
@@ -40,6 +42,19 @@ def values(data: object) -> Iterator[str]:
             stack.extend(reversed(item.values() if isinstance(item, dict) else item))
         elif type(item) in (str, int):
             yield str(item)
+
+
+def shallow(data: object, depth: int = 100) -> object:
+    """JSON data that can be written again: what is nested too deep is left out, and huge numbers become text."""
+    if isinstance(data, dict):
+        return {key: shallow(value, depth - 1) for key, value in data.items()} if depth else "[nested too deep]"
+    if isinstance(data, list):
+        return [shallow(value, depth - 1) for value in data] if depth else "[nested too deep]"
+    return str(data) if type(data) is int and not -(2**63) <= data < 2**64 else data
+
+
+def as_json(data: object, indent: bool = True) -> str:
+    return orjson.dumps(shallow(data), option=orjson.OPT_INDENT_2 if indent else 0).decode()
 
 
 def full_output(call: Call) -> str:

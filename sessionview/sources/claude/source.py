@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from sessionview.model import Block, Problem, Session, Span
+from sessionview.model import Block, Session, Span
 from sessionview.sources.base import Activity, Origin, Part, Reader, Source, file_part, find_files
 from sessionview.sources.claude.parser import ClaudeParser
 from sessionview.sources.fields import count, sidecar, string
@@ -87,8 +87,6 @@ class ClaudeSource(Source):
         }
 
     def resume_arguments(self, session: Session, fork: bool) -> list[str]:
-        if not self.is_id(session.id):
-            raise Problem("the file's name is not a session id")
         return ["--resume", session.id, *(["--fork-session"] if fork else [])]
 
     def resume_environment(self) -> dict[str, str]:

@@ -1,0 +1,125 @@
+"""Code coloured by Pygments. Lexers come from a short list and are never guessed, as some can take very long."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import TYPE_CHECKING
+
+from sessionview.render.rows import Line, Run
+
+if TYPE_CHECKING:
+    from pygments.lexer import Lexer
+
+LONGEST_LINE = 400
+LONGEST_TEXT = 24_000
+
+_NAMES = {
+    "bash": "sh zsh shell bashrc zshrc env",
+    "c": "h",
+    "clojure": "clj",
+    "cpp": "cc cxx hpp hh c++ cu",
+    "csharp": "cs c#",
+    "css": "",
+    "dart": "",
+    "diff": "patch",
+    "docker": "dockerfile",
+    "elixir": "ex exs",
+    "go": "golang",
+    "graphql": "gql",
+    "haskell": "hs",
+    "html": "htm vue svelte",
+    "ini": "cfg conf",
+    "java": "",
+    "javascript": "js mjs cjs",
+    "json": "jsonl jsonc ipynb",
+    "jsx": "",
+    "kotlin": "kt kts",
+    "lua": "",
+    "make": "makefile mk",
+    "markdown": "md mdx",
+    "nix": "",
+    "ocaml": "ml",
+    "perl": "pl",
+    "php": "",
+    "powershell": "ps1",
+    "protobuf": "proto",
+    "python": "py pyi python3",
+    "r": "",
+    "ruby": "rb gemfile",
+    "rust": "rs",
+    "scala": "",
+    "scss": "tcss",
+    "sql": "",
+    "swift": "",
+    "terraform": "tf hcl",
+    "toml": "",
+    "tsx": "",
+    "typescript": "ts mts",
+    "xml": "svg plist",
+    "yaml": "yml",
+    "zig": "",
+}
+_LEXERS = {name: lexer for lexer, others in _NAMES.items() for name in (lexer, *others.split())}
+_ROLES = {
+    "Comment": "comment",
+    "Comment.Preproc": "keyword",
+    "Generic.Deleted": "bad",
+    "Generic.Heading": "bold",
+    "Generic.Inserted": "good",
+    "Generic.Subheading": "bold",
+    "Keyword": "keyword",
+    "Keyword.Constant": "number",
+    "Keyword.Type": "type",
+    "Literal.Number": "number",
+    "Literal.String": "string",
+    "Literal.String.Escape": "type",
+    "Literal.String.Interpol": "type",
+    "Name.Attribute": "number",
+    "Name.Builtin": "type",
+    "Name.Class": "type",
+    "Name.Decorator": "function",
+    "Name.Exception": "type",
+    "Name.Function": "function",
+    "Name.Tag": "function",
+    "Operator.Word": "keyword",
+}
+
+
+def language_of(name: str) -> str:
+    """The language for a path or for the word after a code fence. Empty if it is not on the list."""
+    return _LEXERS.get(name.replace("\\", "/").rpartition("/")[2].rpartition(".")[2].lower(), "")
+
+
+def colour(lines: list[str], language: str) -> list[Line]:
+    """One styled line for each line given."""
+    short = [line if len(line) <= LONGEST_LINE else "" for line in lines]
+    coloured: list[list[Run]] = [[]]
+    if language and sum(map(len, short)) <= LONGEST_TEXT:
+        for _, token, text in _lexer(language).get_tokens_unprocessed("\n".join(short) + "\n"):
+            for index, part in enumerate(text.split("\n")):
+                if index:
+                    coloured.append([])
+                line, role = coloured[-1], _role(token)
+                if line and line[-1][1] == role:
+                    line[-1] = line[-1][0] + part, role
+                elif part:
+                    line.append((part, role))
+    coloured += [[]] * len(lines)
+    # Colour must never change the text, whatever a lexer does.
+    return [
+        runs if "".join([text for text, _ in runs]) == line else [(line, "")]
+        for line, runs in zip(lines, coloured, strict=False)
+    ]
+
+
+@cache
+def _lexer(language: str) -> Lexer:
+    from pygments.lexers import get_lexer_by_name
+
+    return get_lexer_by_name(language, startinline=True, handlecodeblocks=False)
+
+
+@cache
+def _role(token: tuple[str, ...]) -> str:
+    names = (".".join(token[:length]) for length in range(len(token), 0, -1))
+    return next((_ROLES[name] for name in names if name in _ROLES), "")

@@ -1,0 +1,81 @@
+"""Numbers, times and paths as people read them."""
+
+from __future__ import annotations
+
+import os
+import re
+import time
+from datetime import datetime
+
+from sessionview.text import one_line
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def compact(number: float) -> str:
+    """1234567 as 1.2M."""
+    for limit, letter in ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k")):
+        if number >= limit * 0.9995:
+            return f"{number / limit:.{1 if number < limit * 99.95 else 0}f}{letter}"
+    return f"{number:.0f}"
+
+
+def size(count: int) -> str:
+    return f"{count / 1e6:.1f} MB" if count >= 999_500 else f"{count / 1e3:.0f} kB" if count >= 1000 else f"{count} B"
+
+
+def money(dollars: float, partial: bool = False) -> str:
+    """A `+` says that some of it is unpriced."""
+    if partial and not dollars:
+        return "unpriced"
+    text = "<$0.01" if 0 < dollars < 0.005 else f"${dollars:,.2f}" if dollars < 1000 else f"${dollars:,.0f}"
+    return text + "+" * partial
+
+
+def age(when: float) -> str:
+    seconds = time.time() - when
+    for length, unit in ((365 * 86400, "y"), (30 * 86400, "mo"), (86400, "d"), (3600, "h"), (60, "m")):
+        if seconds >= length * (2 if unit == "mo" else 1):
+            return f"{seconds // length:.0f}{unit}"
+    return "now"
+
+
+def duration(seconds: float) -> str:
+    minutes = round(seconds / 60)
+    if minutes < 60:
+        return f"{minutes} min" if seconds >= 60 else f"{max(seconds, 0):.0f} s"
+    return f"{minutes // 60} h {minutes % 60} min" if minutes < 2880 else f"{minutes // 1440} days"
+
+
+def clock(when: float) -> str:
+    """The time of day, with as much of the date as differs from today's."""
+    if not when:
+        return ""
+    moment, today = datetime.fromtimestamp(when), datetime.now()
+    day = "" if moment.date() == today.date() else f"{moment.day} {moment:%b} "
+    year = f"{moment.year} " if today.timestamp() - when > 300 * 86400 else ""
+    return f"{day}{year}{moment:%H:%M}"
+
+
+def stamp(when: float) -> str:
+    return f"{datetime.fromtimestamp(when):%Y-%m-%d %H:%M}"
+
+
+def model_name(model: str) -> str:
+    return one_line(re.sub(r"^claude-|-20\d{6}$", "", model))
+
+
+def short_path(path: str, cwd: str = "") -> str:
+    """Relative to the session's directory if it is inside it, and else with `~` for the home folder."""
+    home = os.path.expanduser("~").rstrip("/")
+    if cwd and path.startswith((cwd + "/", cwd + "\\")):
+        path = path[len(cwd) + 1 :]
+    elif home and (path + "/").startswith(home + "/"):
+        path = "~" + path[len(home) :]
+    return one_line(path, 1000)
+
+
+def project_name(project: str) -> str:
+    return one_line(project.rstrip("/").rpartition("/")[2] or project)

@@ -1,0 +1,84 @@
+"""Handing the terminal over to the agent."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import shutil
+import sys
+from collections.abc import Sequence
+from typing import NamedTuple, NoReturn
+
+from sessionview.config import settings_file
+from sessionview.history import History
+from sessionview.model import Problem, Session
+
+
+class Handover(NamedTuple):
+    argv: list[str]
+    cwd: str
+    environment: dict[str, str]
+
+    def as_shell(self) -> str:
+        variables = "".join(f"{name}={shlex.quote(value)} " for name, value in self.environment.items())
+        return f"cd {shlex.quote(self.cwd)} && {variables}{shlex.join(self.argv)}"
+
+    def program(self) -> str:
+        """The file to run. It is looked up before changing directory, so that a project cannot supply its own."""
+        if found := shutil.which(os.path.expanduser(self.argv[0])):
+            return os.path.abspath(found)
+        raise Problem(f"'{self.argv[0]}' is not on your PATH; name the command under [resume] in {settings_file()}")
+
+    def run(self) -> NoReturn:
+        """Replace this process. No shell is involved."""
+        program = self.program()
+        sys.stdout.flush()
+        try:
+            os.chdir(self.cwd)
+            os.execve(program, self.argv, {**os.environ, **self.environment, "PWD": self.cwd})
+        except OSError as error:
+            raise Problem(f"cannot run {program} in {self.cwd}: {error.strerror}") from None
+
+
+class Plan(NamedTuple):
+    handover: Handover
+    doubts: list[str]
+    """What the user must agree to first."""
+    running: bool
+
+
+def plan(history: History, session: Session, fork: bool = False, extra: Sequence[str] = ()) -> Plan:
+    """How to resume a session. Raises Problem if it cannot be resumed."""
+    source = history.source_of(session)
+    if source.origin in ("demo", "file"):
+        reason = (
+            "The demo's sessions are made up" if source.origin == "demo" else "A loose file is in no agent's history"
+        )
+        raise Problem(f"{reason}, so there is nothing to resume")
+    if not source.is_id(session.id):
+        raise Problem(f"cannot resume: '{session.id}' is not a session id")
+    if not session.cwd or "\0" in session.cwd:
+        raise Problem("cannot resume: the session does not record its directory")
+    command = history.settings.resume.get(source.agent, [source.command])
+    environment = source.resume_environment()
+    handover = Handover([*command, *source.resume_arguments(session, fork), *extra], session.cwd, environment)
+    running = not fork and session.key in history.live()
+    doubts = []
+    if session.archived:
+        doubts.append(
+            f"Only the archive holds this session. Its files will be put back in {history.sources[0].folder}."
+        )
+    if running:
+        doubts.append("This session is still running. Resuming it here makes two programs write to one transcript.")
+    if environment and source.origin == "flag":
+        doubts.append(f"{command[0]} will use {source.root} as its config folder, with any hooks and settings in it.")
+    return Plan(handover, doubts, running)
+
+
+def in_existing_directory(plan: Plan) -> Plan:
+    """If the session's directory is gone, offer to resume in the current one."""
+    if os.path.isdir(plan.handover.cwd) and os.path.isabs(plan.handover.cwd):
+        return plan
+    here = os.getcwd()
+    doubt = f"The directory {plan.handover.cwd} is gone. The session will resume in {here}, where its tools will run."
+    return Plan(plan.handover._replace(cwd=here), [*plan.doubts, doubt], plan.running)
