@@ -26,6 +26,15 @@ def mappings(value: object) -> list[Record]:
     return [item for item in value if type(item) is dict] if type(value) is list else []
 
 
+def strings(value: object) -> list[str]:
+    return [item for item in value if type(item) is str] if type(value) is list else []
+
+
+def joined(content: object, separator: str = "\n") -> str:
+    """The text of a message's content, which is a string or a list of items."""
+    return string(content) or separator.join(filter(None, [string(item.get("text")) for item in mappings(content)]))
+
+
 def count(value: object) -> int:
     if type(value) is int and 0 <= value <= MOST_TOKENS:
         return value
@@ -39,6 +48,11 @@ def moment(value: object) -> float:
     except (TypeError, ValueError, OverflowError):
         return 0
     return seconds if 0 < seconds < LATEST_TIME else 0
+
+
+def millis(value: object) -> float:
+    """Epoch seconds from epoch milliseconds, or 0."""
+    return value / 1000 if isinstance(value, int | float) and 1 < value < LATEST_TIME * 1000 else 0
 
 
 def sidecar(path: str | Path) -> Record:

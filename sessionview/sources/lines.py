@@ -10,7 +10,7 @@ from typing import BinaryIO
 import orjson
 
 from sessionview.model import Span
-from sessionview.sources.fields import Record
+from sessionview.sources.fields import Record, mapping
 from sessionview.sources.parser import Parser, Update
 
 LINE_LIMIT = 64 << 20
@@ -41,6 +41,17 @@ def salvage(line: bytes, is_record: Callable[[Record], bool]) -> tuple[list[Reco
         if not lost or is_record(value) or not text[:start].rstrip().endswith((":", "[", ",")):
             records.append(value)
     return records, lost or bool(text[position:].strip())
+
+
+def decoded(text: object) -> Record:
+    """The object in a JSON text, such as a database column or a call's arguments. Empty if it is damaged."""
+    if not isinstance(text, str | bytes):
+        return {}
+    try:
+        return mapping(orjson.loads(text))
+    except orjson.JSONDecodeError:
+        records, lost = salvage(text.encode(errors="replace") if isinstance(text, str) else text, bool)
+        return records[0] if records and not lost else {}
 
 
 def read_spans(path: str, spans: Iterable[Span]) -> list[bytes]:
