@@ -9,6 +9,12 @@ from sessionview.sources.base import Source
 
 AGENTS: dict[str, tuple[str, ...]] = {
     "claude": (),
+    "codex": ("~/.codex", "$CODEX_HOME"),
+    "opencode": ("~/.local/share/opencode", "$XDG_DATA_HOME/opencode", "$OPENCODE_DB"),
+    "pi": ("~/.pi/agent", "$PI_CODING_AGENT_DIR", "$PI_CODING_AGENT_SESSION_DIR"),
+    "kimi": ("~/.kimi-code", "$KIMI_CODE_HOME"),
+    "grok": ("~/.grok", "$GROK_HOME"),
+    "antigravity": ("~/.gemini/antigravity-cli",),
 }
 """Each agent's module, which exports `SOURCE`, and the paths whose presence makes it worth importing."""
 
