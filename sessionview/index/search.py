@@ -7,6 +7,7 @@ import os
 import zlib
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
+from itertools import accumulate
 from math import inf
 from typing import NamedTuple
 
@@ -182,14 +183,29 @@ class Scanner:
     def _candidates(self, source: Source, path: str, segment: Segment) -> list[tuple[Entry, str]]:
         """The calls that pass the filters, less those whose raw records cannot hold the words."""
         calls = self._admitted(segment) if self.query.wants_calls else None
-        if calls == [] or not self.query.words or not source.is_plain(path):
+        if calls == [] or not self.query.words:
             return self._admitted(segment) if calls is None else calls
+        if not source.is_plain(path):
+            return self._sifted(source, path, calls or self._admitted(segment))
         (raw,) = read_spans(path, [(segment.start, segment.stop - segment.start)])
         may_match = self.prefilter.scan(raw, segment.start)
         if not may_match and not segment.overflows:
             return []
         calls = calls or self._admitted(segment)
         return [(entry, target) for entry, target in calls if entry.overflows or (may_match and may_match(entry.spans))]
+
+    def _sifted(self, source: Source, path: str, calls: list[tuple[Entry, str]]) -> list[tuple[Entry, str]]:
+        """The same test for records that are not ranges of one file: they are laid end to end first."""
+        spans = sorted({span for entry, _ in calls for span in entry.spans})
+        records = source.records(path, spans)
+        sizes = [len(record) + 1 for record in records]
+        places = dict(zip(spans, zip(accumulate(sizes, initial=0), sizes, strict=False), strict=True))
+        may_match = self.prefilter.scan(b"\n".join(records), 0)
+        return [
+            (entry, target)
+            for entry, target in calls
+            if entry.overflows or (may_match and may_match([places[span] for span in entry.spans]))
+        ]
 
     def _admitted(self, segment: Segment) -> list[tuple[Entry, str]]:
         calls = [(Entry(*row), target) for row, target in self._in_period(segment)]

@@ -119,14 +119,11 @@ class Source:
         return [block for block in blocks.values() if block.id in wanted]
 
     def is_plain(self, path: str) -> bool:
-        """Whether spans are byte ranges of the file `path` that hold all of a block's text as JSON strings.
-
-        Search then skips the blocks whose bytes cannot match.
-        """
+        """Whether spans are byte ranges of the file `path`, so that search can read them at once."""
         return True
 
     def records(self, path: str, spans: Iterable[Span]) -> list[bytes]:
-        """The raw records at these spans."""
+        """The raw records at these spans. Search trusts them to hold all of a call's text as JSON strings."""
         return read_spans(path, spans)
 
     def running(self) -> Mapping[str, Activity] | None:
