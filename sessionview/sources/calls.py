@@ -5,7 +5,7 @@ from __future__ import annotations
 import shlex
 from collections.abc import Mapping
 
-from sessionview.model import Call
+from sessionview.model import Call, Mark
 from sessionview.sources.claude import tools
 from sessionview.sources.fields import Record, mapping, mappings, string, strings
 from sessionview.sources.patches import absolute, enveloped
@@ -24,6 +24,8 @@ def begin(name: str, given: object, cwd: str, known: Mapping[str, str], aliases:
     for key in ("edits", "todos"):
         if key in arguments:
             arguments[key] = [_renamed(item, aliases) for item in mappings(arguments[key])]
+    for todo in arguments.get("todos", ()):
+        todo["status"] = "completed" if todo.get("status") == "done" else todo.get("status")
     if "command" in arguments:
         arguments["command"] = command_line(arguments["command"])
     target, call = tools.begin(known.get(name, name), arguments)
@@ -32,6 +34,13 @@ def begin(name: str, given: object, cwd: str, known: Mapping[str, str], aliases:
         call.diffs = enveloped(string(given) or string(arguments.get("patch")), cwd)
         path = call.diffs[0].path if call.diffs else ""
     return target or path or call.body.partition("\n")[0], call
+
+
+def answered(items: list[tuple[Mark, str]], output: str) -> list[tuple[Mark, str]]:
+    """Questions with the options marked that the output quotes, or else with the output as their answer."""
+    chosen = {text for mark, text in items if mark == "open" and f'"{text.partition(" — ")[0]}"' in output}
+    marked: list[tuple[Mark, str]] = [("chosen" if text in chosen else mark, text) for mark, text in items]
+    return marked if chosen else [*items, ("chosen", output)]
 
 
 def command_line(command: object) -> str:

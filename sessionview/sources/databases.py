@@ -15,13 +15,29 @@ BUSY_SECONDS = 1
 def reading(path: Path) -> Iterator[sqlite3.Connection]:
     """One consistent view of the database. Its errors are raised as OSError, since they are not the index's."""
     real = os.path.realpath(path, strict=True)
-    # Even a read-only connection would create the write-ahead log and its index. Without them there is no writer.
-    mode = "readonly_shm=1" if os.path.exists(real + "-wal") and os.path.exists(real + "-shm") else "immutable=1"
     try:
-        address = f"{Path(real).as_uri()}?mode=ro&{mode}"
-        with closing(sqlite3.connect(address, BUSY_SECONDS, isolation_level=None, uri=True)) as db:
+        with closing(_connect(real)) as db:
             db.text_factory = lambda raw: raw.decode(errors="replace")
-            db.execute("BEGIN")
             yield db
     except (sqlite3.Error, UnicodeError) as error:
         raise OSError(str(error)) from None
+
+
+def _connect(path: str) -> sqlite3.Connection:
+    # Even a read-only connection would create the write-ahead log and its index. Without them there is no writer.
+    logged = _is_logged(path)
+    address = f"{Path(path).as_uri()}?mode=ro&{'readonly_shm' if logged else 'immutable'}=1"
+    db = sqlite3.connect(address, BUSY_SECONDS, isolation_level=None, uri=True)
+    try:
+        db.execute("BEGIN")
+        db.execute("PRAGMA schema_version")
+    except sqlite3.Error:
+        db.close()
+        if _is_logged(path) == logged:
+            raise
+        return _connect(path)  # The writer came or went just now.
+    return db
+
+
+def _is_logged(path: str) -> bool:
+    return os.path.exists(path + "-wal") and os.path.exists(path + "-shm")

@@ -98,6 +98,8 @@ class TurnParser(Parser):
         block.failed = failed or exited
         if block.call:
             block.call.output, block.call.status = output, f"exit {code}" if exited else ""
+            if block.call.action == "question" and not failed:
+                block.call.items = calls.answered(block.call.items or [], output)
         self.amend(block)
         self.active(self.time)
 

@@ -118,3 +118,10 @@ def test_a_subagents_subagent_belongs_to_the_top_session(home):
     history, session, _ = opened(log)
     assert session.tokens.input == 200
     assert len(blocks_of(history.main_thread(session)._replace(path=history.parts(session)[inner.id].path))) == 6
+
+
+def test_a_question_shows_its_answer(home):
+    log = Codex(home)
+    log.call("request_user_input", questions=[{"question": "Which?", "options": [{"label": "A"}, {"label": "B"}]}])
+    log.output('{"answers": {"which": {"answers": ["B"]}}}')
+    assert opened(log)[2][0].call.items == [("heading", "Which?"), ("open", "A"), ("chosen", "B")]

@@ -49,6 +49,13 @@ def test_reading_leaves_no_trace_with_a_writer_without_one_and_after_its_crash(h
     assert title() == "Committed"
 
 
+def test_the_writer_may_leave_just_as_the_database_is_opened(home, monkeypatch):
+    log, connect = tell(Opencode(home)), sqlite3.connect
+    thread = following(log).thread
+    monkeypatch.setattr(sqlite3, "connect", lambda *given, **options: log.close() or connect(*given, **options))
+    assert len(Transcript.whole(thread).blocks) == 6
+
+
 def test_only_the_tables_of_conversations_are_read(home, monkeypatch):
     log, read, connect = tell(Opencode(home)), set(), sqlite3.connect
     tell(tell(Opencode2(home)).fork())

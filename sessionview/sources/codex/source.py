@@ -3,22 +3,36 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from itertools import groupby
 from pathlib import Path
 
-from sessionview.model import Span
+from sessionview.model import Block, Span
 from sessionview.sources.agent import AgentSource, stamp_of, stamped
 from sessionview.sources.base import Part, Reader
-from sessionview.sources.codex.files import Stream, forked_from, list_rollouts, open_rollout, story, titles, unpacking
+from sessionview.sources.codex.files import (
+    Stream,
+    forked_from,
+    header,
+    list_rollouts,
+    open_rollout,
+    story,
+    titles,
+    unpacking,
+)
 from sessionview.sources.codex.parser import CodexParser
+from sessionview.sources.fields import string
 from sessionview.sources.lines import LINE_LIMIT, LineReader, feed_line
 from sessionview.sources.parser import Update
 
 FILE_BITS = 40
 """Above these bits, a span's offset says how many files before the last one its record lies."""
 COMPRESSION = 6
+
+
+def _in_reading_order(span: Span) -> tuple[int, int]:
+    return -(span[0] >> FILE_BITS), span[0]
 
 
 class StoryReader:
@@ -103,6 +117,19 @@ class CodexSource(AgentSource):
 
     def open(self, path: str) -> Reader:
         return StoryReader(self.root, path)
+
+    def fetch(self, path: str, wanted: Mapping[str, Sequence[Span]]) -> list[Block]:
+        """A call can be made from its own records, though its id cannot. Its first record tells which it is."""
+        names = {spans[0]: name for name, spans in wanted.items()}
+        spans = sorted({span for spans in wanted.values() for span in spans}, key=_in_reading_order)
+        parser = CodexParser(self.root, story(self.root, path))
+        parser.facts.cwd = string(header(path).get("cwd"))
+        for span, line in zip(spans, self.records(path, spans), strict=True):
+            feed_line(parser, line, span)
+        blocks = [block for block in parser.take(caught_up=False).blocks if block.call and block.spans[0] in names]
+        for block in blocks:
+            block.id = names[block.spans[0]]
+        return blocks if len(blocks) == len(wanted) else super().fetch(path, wanted)
 
     def is_plain(self, path: str) -> bool:
         return not path.endswith(".zst") and len(story(self.root, path).files) == 1
