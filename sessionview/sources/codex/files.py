@@ -61,7 +61,7 @@ def list_rollouts(root: Path) -> Listing:
 def _walk(folder: str, depth: int) -> Iterator[Rollout]:
     with suppress(OSError), os.scandir(folder) as entries:
         for entry in entries:
-            if file := Rollout.at(entry.path):
+            if (file := Rollout.at(entry.path)) and entry.is_file():
                 yield file
             elif depth:
                 yield from _walk(entry.path, depth - 1)
