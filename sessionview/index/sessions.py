@@ -44,6 +44,20 @@ def chosen_parts(db: sqlite3.Connection, sources: Iterable[Source], key: str) ->
     return {part.facts.subagent: part for part in parts if part.facts.listed}
 
 
+class Copy(NamedTuple):
+    session: str
+    source: Source
+    path: str
+
+
+def copies_of(db: sqlite3.Connection, sources: Iterable[Source], key: str | None = None) -> list[Copy]:
+    """Every copy of every part of one session, or of all sessions. The chosen ones come first."""
+    named = {source_name(source): source for source in sources}
+    where, values = ("WHERE session = ?", [key]) if key else ("", [])
+    rows = db.execute(f"SELECT session, source, path FROM parts {where} ORDER BY NOT chosen, path", values)
+    return [Copy(session, named[source], os.fsdecode(path)) for session, source, path in rows if source in named]
+
+
 class Builder:
     """Writes the rows that are derived from parts. Call it inside a transaction."""
 
