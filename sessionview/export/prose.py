@@ -1,0 +1,165 @@
+"""A transcript's Markdown, parsed and written anew as Markdown or HTML.
+
+Only what the parser understood is written as markup, and all else is escaped. So raw HTML stays text, every fence is
+closed, images become links, and only links to the web or to mail are left to be followed.
+"""
+
+from __future__ import annotations
+
+import re
+from html import escape
+from urllib.parse import quote
+
+from markdown_it.tree import SyntaxTreeNode as Node
+
+from sessionview.export.styles import Styles
+from sessionview.render import markdown, plaintext, syntax
+from sessionview.text import clean
+
+LONGEST = 200_000
+"""A longer text is not parsed, and is shown as it is."""
+
+_FOLLOWED = re.compile(r"(?i)https?://|mailto:")
+_MARKUP = re.compile(r"[\\`*\[\]<|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|^[#>+=-]|(?<=\d)[.)](?= |$)")
+_WRAPPERS = {"strong": "**", "em": "*", "s": "~~"}
+
+
+def to_markdown(text: str) -> str:
+    try:
+        return _blocks(_parse(text)) or fenced(text)
+    except RecursionError:
+        return fenced(text)
+
+
+def to_html(text: str, styles: Styles) -> str:
+    try:
+        written = "".join([_html(node, styles) for node in _parse(text).children])
+    except RecursionError:
+        written = ""
+    return written or f"<pre>{escape(clean(text))}</pre>"
+
+
+def literal(line: str) -> str:
+    """One line of Markdown that reads as exactly this text."""
+
+    def escaped(found: re.Match[str]) -> str:
+        is_harmless = found[0] in ".)" and not found.string[: found.start()].lstrip().isdigit()
+        return found[0] if is_harmless else "\\" + found[0]
+
+    return _MARKUP.sub(escaped, _flat(line))
+
+
+def code_span(text: str) -> str:
+    text = _flat(text)
+    ticks, padding = _ticks(text, 1), " " * ("`" in text)
+    return f"{ticks}{padding}{text}{padding}{ticks}" if text else ""
+
+
+def fenced(text: str, language: str = "") -> str:
+    text = clean(text).removesuffix("\n")
+    ticks = _ticks(text, 3)
+    return f"{ticks}{language}\n{text}\n{ticks}"
+
+
+def quoted(text: str) -> str:
+    return "\n".join(f"> {line}" if line else ">" for line in text.split("\n"))
+
+
+def _parse(text: str) -> Node:
+    return Node(markdown.parser().parse(clean(text)) if len(text) <= LONGEST else [])
+
+
+def _flat(text: str) -> str:
+    """The parser decodes entities such as `&#27;` and `&#10;`, so its text is cleaned again."""
+    return clean(text).replace("\n", " ")
+
+
+def _ticks(text: str, fewest: int) -> str:
+    return "`" * max(fewest, max(map(len, re.findall("`+", text)), default=0) + 1)
+
+
+def _address(node: Node) -> str:
+    return str(node.attrs.get("href") or node.attrs.get("src") or "")
+
+
+def _blocks(parent: Node, gap: str = "\n\n") -> str:
+    return gap.join([_block(node) for node in parent.children])
+
+
+def _block(node: Node) -> str:
+    if node.type == "paragraph":
+        return "  \n".join(_lines(node))
+    if node.type == "heading":
+        # The page's title and its turns have the first two levels.
+        return f"{'#' * min(int(node.tag[1]) + 2, 6)} {' '.join(_lines(node))}"
+    if node.type in ("fence", "code_block"):
+        return fenced(node.content, re.split(r"[^\w+#.-]", node.info.strip())[0])
+    if node.type == "blockquote":
+        return quoted(_blocks(node))
+    if node.type == "table":
+        return _table(node)
+    return _list(node) if node.type.endswith("_list") else "___"
+
+
+def _list(node: Node) -> str:
+    tight = any(child.hidden for item in node.children for child in item.children)
+    items = []
+    for number, item in enumerate(node.children, int(node.attrs.get("start", 1))):
+        marker = f"{min(number, 10**9 - 1)}{node.markup} " if node.type == "ordered_list" else f"{node.markup} "
+        compact = tight and [child.type for child in item.children] == ["paragraph", "bullet_list"]
+        lines = _blocks(item, "\n" if compact else "\n\n").split("\n")
+        items.append("\n".join([marker + lines[0], *(line and " " * len(marker) + line for line in lines[1:])]))
+    return ("\n" if tight else "\n\n").join(items)
+
+
+def _table(node: Node) -> str:
+    records = [record.children for section in node.children for record in section.children]
+    rows = [[" ".join(_lines(cell, in_table=True)) for cell in record] for record in records]
+    rules = {"text-align:right": "--:", "text-align:center": ":-:"}
+    rows.insert(1, [rules.get(str(cell.attrs.get("style")), "---") for cell in records[0]])
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def _lines(parent: Node, in_table: bool = False) -> list[str]:
+    def inline(node: Node, linked: bool) -> str:
+        if node.type in ("softbreak", "hardbreak"):
+            return "\n"
+        if node.type in ("text", "text_special"):
+            # Before a link, a last `!` would make it an image.
+            return re.sub(r"!$", r"\\!", literal(node.content)) if node.next_sibling else literal(node.content)
+        if node.type == "code_inline":
+            return code_span(node.content.replace("|", "\\|") if in_table else node.content)
+        is_link = node.type in ("link", "image")
+        inner = "".join([inline(child, linked or is_link) for child in node.children])
+        if not is_link:
+            return f"{_WRAPPERS.get(node.type, '')}{inner}{_WRAPPERS.get(node.type, '')}"
+        if _FOLLOWED.match(address := _address(node)) and not linked:
+            return f"[{inner or 'image'}]({quote(address, safe='%/:?#@!$&*+,;=')})"
+        return f"\\[{inner}\\]({literal(address)})"
+
+    return [line for line in map(str.strip, inline(parent, False).split("\n")) if line]
+
+
+def _html(node: Node, styles: Styles) -> str:
+    if node.type in ("text", "text_special"):
+        return escape(_flat(node.content), quote=False)
+    if node.type == "code_inline":
+        return f"<code>{escape(_flat(node.content), quote=False)}</code>"
+    if node.type in ("softbreak", "hardbreak", "hr"):
+        return f"<{node.tag}>"
+    if node.type in ("fence", "code_block"):
+        language = syntax.language_of(node.info.strip().partition(" ")[0])
+        lines = syntax.colour(plaintext.safe_lines(node.content.removesuffix("\n")), language)
+        return "<pre>\n" + "\n".join(map(styles.line, lines)) + "</pre>"
+    inner = "".join([_html(child, styles) for child in node.children])
+    if node.type in ("link", "image"):
+        if _FOLLOWED.match(address := _address(node)):
+            return f'<a href="{escape(address)}" rel="noreferrer">{inner or escape(address)}</a>'
+        return f'{inner} <span class="muted">({escape(_flat(address))})</span>'
+    if node.type == "inline" or node.hidden:
+        return inner
+    tag = f"h{min(int(node.tag[1]) + 1, 6)}" if node.type == "heading" else node.tag
+    attributes = f' start="{int(node.attrs["start"])}"' if "start" in node.attrs else ""
+    if alignment := str(node.attrs.get("style", "")).removeprefix("text-align:"):
+        attributes = f' class="{alignment}"'
+    return f"<{tag}{attributes}>{inner}</{tag}>"

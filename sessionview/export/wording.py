@@ -1,0 +1,39 @@
+"""What every readable format says around the blocks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from sessionview.model import Block, Session
+from sessionview.render import words
+from sessionview.text import one_line
+
+REWOUND = "Rewound: the conversation went on without this"
+INHERITED = "Inherited from the session that this one was forked from"
+
+
+def facts(session: Session) -> list[str]:
+    said = [
+        words.short_path(session.cwd),
+        one_line(session.branch),
+        ", ".join(map(words.model_name, session.models)),
+        words.stamp(session.started),
+        words.duration(session.updated - session.started),
+        words.counted(session.prompts, "prompt"),
+        words.money(session.cost, bool(session.unpriced)) if any(session.counts) else "",
+    ]
+    return list(filter(None, said))
+
+
+def identity(session: Session) -> str:
+    return one_line(f"{session.agent} session {session.id}" + f", forked from {session.parent}" * bool(session.parent))
+
+
+def masked_note(count: int) -> str:
+    return f"{words.counted(count, 'credential')} masked"
+
+
+def stretches(blocks: Iterable[Block]) -> Iterator[tuple[str, Iterator[Block]]]:
+    """Runs of blocks, each with what must be said of it, if anything."""
+    return groupby(blocks, lambda block: REWOUND if block.abandoned else INHERITED if block.inherited else "")
