@@ -1,4 +1,5 @@
 import json
+import os
 import sqlite3
 import subprocess
 import sys
@@ -54,6 +55,18 @@ def test_the_writer_may_leave_just_as_the_database_is_opened(home, monkeypatch):
     thread = following(log).thread
     monkeypatch.setattr(sqlite3, "connect", lambda *given, **options: log.close() or connect(*given, **options))
     assert len(Transcript.whole(thread).blocks) == 6
+
+
+def test_an_idle_database_is_not_opened_again(home, monkeypatch):
+    log = tell(Opencode(home))
+    for path in log.path.parent.iterdir():
+        os.utime(path, (1e9, 1e9))
+    transcript = following(log)
+    with monkeypatch.context() as patched:
+        patched.setattr(sqlite3, "connect", None)
+        assert len(transcript.thread.source.scan()) == 1 and transcript.advance(1) is None
+    log.prompt("More")
+    assert transcript.advance(1 << 18)
 
 
 def test_only_the_tables_of_conversations_are_read(home, monkeypatch):

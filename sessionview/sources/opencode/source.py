@@ -26,12 +26,23 @@ LATEST = 4
 """How many of the last messages may still gain parts: prompts can be queued behind a running reply."""
 SETTLING_SECONDS = 1
 
+_scans: dict[Path, tuple[object, list[Part]]] = {}
+
 
 @contextmanager
 def _stored(path: str) -> Iterator[Stored]:
     database, _, name = path.rpartition("#")
     with reading(Path(database)) as db:
         yield Stored(db, name)
+
+
+def _settled(database: str | Path) -> list[Part] | None:
+    """The state of the database's files. None just after a write, which shows there before it is committed."""
+    real = os.path.realpath(database)
+    files = [file_part(real)]
+    with suppress(OSError):
+        files.append(file_part(real + "-wal"))
+    return files if all(abs(time.time() - file.modified) > SETTLING_SECONDS for file in files) else None
 
 
 def _feed(parser: OpencodeParser, stored: Stored, heads: list[Head], at: int) -> int:
@@ -64,7 +75,8 @@ class SessionReader:
         self.stale: set[int] = set()
 
     def read(self, budget: int) -> Update | None:
-        files, behind = self._files(), bool(self.stale) or len(self.shapes) < len(self.heads)
+        files = _settled(self.path.rpartition("#")[0])
+        behind = bool(self.stale) or len(self.shapes) < len(self.heads)
         if files and files == self.files and not behind:
             return None
         with _stored(self.path) as stored:
@@ -80,14 +92,6 @@ class SessionReader:
                 return Update([], [], reset=True)
         self.files = files
         return self.parser.take(caught_up=not self.stale and len(self.shapes) == len(self.heads), reset=reset)
-
-    def _files(self) -> list[Part] | None:
-        """None just after a write, which shows in a file's time a moment before it is committed."""
-        database = os.path.realpath(self.path.rpartition("#")[0])
-        files = [file_part(database)]
-        with suppress(OSError):
-            files.append(file_part(database + "-wal"))
-        return files if all(abs(time.time() - file.modified) > SETTLING_SECONDS for file in files) else None
 
     def _compare(self, stored: Stored) -> bool:
         """Take in the list of messages. Returns whether all that were read are still there, in their places."""
@@ -134,14 +138,23 @@ class OpencodeSource(AgentSource):
 
     @property
     def folder(self) -> Path:
-        return self.root.parent
+        """The one file that changes. Logs, snapshots and whole worktrees lie beside it."""
+        log = Path(f"{self.root}-wal")
+        return log if os.path.exists(log) else self.root
 
     def scan(self) -> Iterable[Part]:
+        """An unchanged database is not opened: that can raise a file event, and so another scan without end."""
         try:
-            with reading(self.root) as db:
-                found = {row.id: row for layout in reversed(layouts(db)) for row in survey(db, layout, 1)}
+            files = _settled(self.root)
+            if not files or files != _scans.get(self.root, (None,))[0]:
+                _scans[self.root] = files, self._parts()
         except FileNotFoundError:
             return []
+        return _scans[self.root][1]
+
+    def _parts(self) -> list[Part]:
+        with reading(self.root) as db:
+            found = {row.id: row for layout in reversed(layouts(db)) for row in survey(db, layout, 1)}
         return [
             Part(f"{self.root}#{name}", messages * MESSAGE_SIZE, millis(updated), f"{zlib.crc32(stamp.encode())}")
             for name, updated, messages, stamp in found.values()
