@@ -77,4 +77,4 @@ def _encodable(data: object) -> object:
         return {_encodable(str(key)): _encodable(value) for key, value in data.items()}
     if isinstance(data, list | tuple):
         return [_encodable(value) for value in data]
-    return _SURROGATES.sub("\ufffd", data) if isinstance(data, str) else data
+    return _SURROGATES.sub("\ufffd", data) if isinstance(data, str) else shallow(data)

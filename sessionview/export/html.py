@@ -23,6 +23,7 @@ from sessionview.text import clean, full_output, one_line
 from sessionview.transcript import Thread, Transcript, load_image
 
 DEEPEST_SUBAGENT = 20
+LARGE_TITLE_LENGTH = 60
 OUTLINE_FROM = 3
 """With fewer prompts than this, a page has no outline."""
 
@@ -40,7 +41,7 @@ _PAGE = """\
 <style>{sheet}</style>
 </head>
 <body>
-<header><h1>{title}</h1><p>{facts}</p></header>
+<header><h1 class="{kind}">{title}</h1><p>{facts}</p></header>
 {outline}
 <main>
 {blocks}
@@ -66,7 +67,8 @@ class Page:
         masked = [wording.masked_note(self.masker.count)] if self.masker.count else []
         return _PAGE.format(
             policy=f"{_POLICY}; style-src 'sha256-{digest}'",
-            title=escape(one_line(self.session.title)),
+            title=escape(wording.title(self.session)),
+            kind="title" if len(self.session.title) <= LARGE_TITLE_LENGTH else "opening",
             sheet=sheet,
             facts=_listed(wording.facts(self.session)),
             outline=f"<nav>{''.join(self._outline)}</nav>" if len(self._outline) >= OUTLINE_FROM else "",

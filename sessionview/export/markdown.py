@@ -19,7 +19,7 @@ from sessionview.transcript import Thread, load_image
 
 def page(session: Session, thread: Thread, blocks: Iterable[Block], masker: Masker) -> str:
     session = masker.session(session)
-    parts = [f"# {literal(session.title)}", literal(" · ".join(wording.facts(session)))]
+    parts = [f"# {literal(wording.title(session))}", literal(" · ".join(wording.facts(session)))]
     for note, stretch in wording.stretches(blocks):
         whole = (
             replace(block, image=load_image(thread, block)) if block.kind == "image" else block for block in stretch

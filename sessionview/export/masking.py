@@ -69,8 +69,8 @@ _PRIVATE_KEY = re.compile(
     r"((?:(?:(?!-----).){0,120}?[A-Za-z0-9+/]{30,}+=*)++(?:.{0,80}?-----END)?)"
 )
 _KEY_LINE = re.compile(r"(?<!\\)(?:[A-Za-z0-9+/]{12,}=*|[A-Za-z0-9+/]+=+)")
-_UNSEEN = re.compile(rf"{ESCAPE.pattern}|\\(?=[_-])")
-"""What is gone once a text is shown: terminal codes, and Markdown's escapes."""
+_UNSEEN = re.compile(rf"{ESCAPE.pattern}|\\(?=[_/-])")
+"""What is gone once a text is shown: terminal codes, and the escapes of Markdown and JSON."""
 
 
 class Masker:

@@ -20,7 +20,7 @@ LONGEST = 200_000
 """A longer text is not parsed, and is shown as it is."""
 
 _FOLLOWED = re.compile(r"(?i)https?://|mailto:")
-_MARKUP = re.compile(r"[\\`*\[\]<|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|^[#>+=-]|(?<=\d)[.)](?= |$)")
+_MARKUP = re.compile(r"[\\`*\[\]<|]|~(?!/)|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|^[#>=-]|^\+(?!\d)")
 _WRAPPERS = {"strong": "**", "em": "*", "s": "~~"}
 
 
@@ -41,12 +41,7 @@ def to_html(text: str, styles: Styles) -> str:
 
 def literal(line: str) -> str:
     """One line of Markdown that reads as exactly this text."""
-
-    def escaped(found: re.Match[str]) -> str:
-        is_harmless = found[0] in ".)" and not found.string[: found.start()].lstrip().isdigit()
-        return found[0] if is_harmless else "\\" + found[0]
-
-    return _MARKUP.sub(escaped, _flat(line))
+    return re.sub(r"^(\d+)([.)](?:\s|$))", r"\1\\\2", _MARKUP.sub(r"\\\g<0>", _flat(line)))
 
 
 def code_span(text: str) -> str:
@@ -66,7 +61,10 @@ def quoted(text: str) -> str:
 
 
 def _parse(text: str) -> Node:
-    return Node(markdown.parser().parse(clean(text)) if len(text) <= LONGEST else [])
+    """Empty if the text is too long, or nested so deep that the parser has dropped some of it."""
+    parser = markdown.parser()
+    tokens = parser.parse(clean(text)) if len(text) <= LONGEST else []
+    return Node(tokens if all(token.level < parser.options["maxNesting"] - 1 for token in tokens) else [])
 
 
 def _flat(text: str) -> str:

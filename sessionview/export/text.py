@@ -11,7 +11,6 @@ from sessionview.render.ansi import PIPE_WIDTH
 from sessionview.render.blocks import Context, has_gap, layout, undone
 from sessionview.render.picture import Picture
 from sessionview.render.rows import Piece, Row, Run, line_piece, plain
-from sessionview.text import one_line
 from sessionview.transcript import Thread, load_image
 
 UNCUT = 10_000
@@ -28,7 +27,7 @@ def pieces(session: Session, thread: Thread, blocks: Iterable[Block], colour: bo
         return found
 
     context, above = Context(session.cwd, picture, colour), None
-    yield line_piece([(one_line(session.title), "heading")])
+    yield line_piece([(wording.title(session), "heading")])
     yield line_piece([(" · ".join(wording.facts(session)), "muted")])
     yield line_piece([(wording.identity(session), "faint")])
     for note, stretch in wording.stretches(blocks):

@@ -12,6 +12,14 @@ from sessionview.text import one_line
 REWOUND = "Rewound: the conversation went on without this"
 INHERITED = "Inherited from the session that this one was forked from"
 
+TITLE_LENGTH = 100
+
+
+def title(session: Session) -> str:
+    """One that is only the start of a long prompt ends at a word."""
+    text = one_line(session.title)
+    return text if len(text) <= TITLE_LENGTH else text[:TITLE_LENGTH].rsplit(" ", 1)[0] + "…"
+
 
 def facts(session: Session) -> list[str]:
     said = [

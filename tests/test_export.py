@@ -1,0 +1,374 @@
+import base64
+import hashlib
+import json
+import os
+import re
+import subprocess
+import sys
+from argparse import Namespace
+from html.parser import HTMLParser
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from sessionview import export
+from sessionview.cli import show
+from sessionview.demo.screenshot import screenshot
+from sessionview.demo.script import Script
+from sessionview.export import prose
+from sessionview.export.data import dumps, session_json
+from sessionview.export.masking import Masker
+from sessionview.export.styles import Styles
+from sessionview.model import Problem
+from sessionview.transcript import Transcript
+from tests.conftest import indexed
+
+RANDOM = "Zq8Xw3Lm5Tn7Vb2Kd9Rf4Hs6Jp1Gc0YaEuIo"
+API_KEY = "sk-" + "ant-api03-" + RANDOM
+KEY_LINES = [RANDOM + "+" + RANDOM[::-1], RANDOM[::-1] + "/" + RANDOM, "Qm9w=="]
+PRIVATE_KEY = "\n".join(["-----BEGIN RSA " + "PRIVATE KEY-----", *KEY_LINES, "-----END RSA " + "PRIVATE KEY-----"])
+HOSTILE = (
+    "<script>alert(1)</script> <img src=x onerror=alert(1)> [click](javascript:alert(1)) "
+    "![pixel](https://example.invalid/p.png) &#27;[2J \x1b]0;title\x07\u202e\n\n</details></pre><!--\n\n````\nopen"
+)
+READER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+READER.validateLink = lambda _: True
+
+
+class Parsed(HTMLParser):
+    """A page's text, and its elements as (tag, attributes)."""
+
+    def __init__(self, page):
+        super().__init__()
+        self.elements, self.text = [], ""
+        self.feed(page)
+
+    def handle_starttag(self, tag, attributes):
+        self.elements.append((tag, dict(attributes)))
+
+    def handle_data(self, data):
+        self.text += data
+
+    def having(self, name):
+        return [attributes[name] for _, attributes in self.elements if name in attributes]
+
+
+@pytest.fixture
+def opened(root):
+    def open_script(script):
+        script.save(root)
+        history = indexed()
+        session = history.find(script.id)
+        thread = history.main_thread(session)
+        return history, session, thread, list(Transcript.whole(thread).blocks.values())
+
+    return open_script
+
+
+@pytest.fixture
+def exported(opened):
+    return lambda script, format, **options: export.document(*opened(script), export.Options(format, **options))
+
+
+@pytest.fixture
+def shown(opened, capsys):
+    def run(script, **flags):
+        absent = dict.fromkeys(["format", "output", "force", "no_tools", "no_thinking", "keep_secrets", "turn"])
+        assert show.run(*opened(script)[:2], Namespace(**absent | flags)) == 0
+        return capsys.readouterr()
+
+    return run
+
+
+def story():
+    script = Script().title("Accented slugs").prompt("Why is it mangled?").think("Probably the regex.")
+    script.bash("pytest -q", "\x1b[31m1 failed\x1b[0m", failed=True).edit("slug.py", "a = 1\nb = 2\n", "a = 1\nb = 3\n")
+    mark = script.reply("Fixed in **one** line.").tip
+    script.prompt("Rewrite it in Rust").reply("If you insist.").tip = mark
+    script.prompt("Who calls it?")
+    script.report(script.agent("Find callers", "Look for slugify.").grep("slugify", "feed.py:3:slugify"), "The feed.")
+    return script.persisted("make", "line\n" * 9000 + "the very end").reply("Only the feed.")
+
+
+def assert_inert(page):
+    assert not {tag for tag, _ in page.elements} & {"script", "iframe", "link", "object", "form", "svg", "x"}
+    assert {name for _, attributes in page.elements for name in attributes if name.startswith("on")} == set()
+    assert all(source.startswith("data:image/") for source in page.having("src"))
+    assert all(address.startswith(("#", "http://", "https://", "mailto:")) for address in page.having("href"))
+
+
+def test_json_has_the_session_and_its_blocks(exported):
+    data = json.loads(exported(story(), "json").text)
+    session, blocks = data["session"], data["blocks"]
+    assert (session["title"], session["prompts"], session["started"]) == (
+        "Accented slugs",
+        2,
+        "2026-03-02T09:00:00.000Z",
+    )
+    assert list(session["tokens"]) == ["input", "output", "cache_read", "cache_write"]
+    assert [block["text"] for block in blocks if block["abandoned"]] == ["Rewrite it in Rust", "If you insist."]
+    bash, edit, _, make = (block for block in blocks if block["kind"] == "tool")
+    assert (bash["name"], bash["input"], bash["failed"], bash["diff"]) == ("Bash", {"command": "pytest -q"}, True, None)
+    assert edit["diff"].endswith("@@ -1,2 +1,2 @@\n a = 1\n-b = 2\n+b = 3\n")
+    assert make["output"] == "line\n" * 9000 + "the very end"
+
+
+def test_a_cost_that_is_unknown_is_null(opened):
+    data = session_json(opened(Script(model="homemade").prompt("Hi").reply("Hello"))[1])
+    assert (data["cost_usd"], data["unpriced_models"]) == (None, ["homemade"])
+
+
+def test_dumps_is_one_harmless_line_and_never_fails():
+    text = "é\x1b\x7f\x9b\u202e\u2028\n"
+    assert dumps({"text": text}) == '{"text":"é\\u001b\\u007f\\u009b\\u202e\\u2028\\n"}'
+    assert json.loads(dumps({os.fsdecode(b"\xff"): (os.fsdecode(b"/a\xb2"), 2**70)})) == {"�": ["/a�", str(2**70)]}
+    assert "[nested too deep]" in dumps(json.loads("[" * 400 + "]" * 400))
+
+
+def test_text_shows_everything_and_breaks_no_line(exported):
+    command, output, path = "echo " + "word " * 60 + "end", "x" * 9000, "deep/" * 30 + "file.py"
+    text = exported(story().bash(command, output).read(path, "pass"), "text").text
+    lines = text.split("\n")
+    assert {f"  $ {command}", f"  {output}", f"▾ Read  {path}  1 line", "  the very end", "  1 failed"} <= set(lines)
+    assert {"┊ ❯ Rewrite it in Rust", "❯ Who calls it?", "Fixed in one line."} <= set(lines)
+
+
+@pytest.mark.parametrize("format", export.SUFFIXES)
+def test_tools_and_thinking_can_be_left_out(exported, format):
+    script = story()
+    wanted = "Probably the regex", "pytest", "Only the feed"
+    for options, present in [({}, [1, 1, 1]), ({"tools": False}, [1, 0, 1]), ({"thinking": False}, [0, 1, 1])]:
+        assert [words in exported(script, format, **options).text for words in wanted] == present
+
+
+def test_turns_and_what_copying_gives(opened):
+    script = story().tool("ExitPlanMode", {"plan": "# Plan\n1. Do it"}, "Approved").read("a.py", "pass")
+    blocks = opened(script.bash("cat <<E\n\tx\nE", "x"))[3]
+    assert export.turn_of(blocks, blocks[2].id) == export.turn_of(blocks, blocks[0].id) == blocks[:5]
+    assert export.turn_of(blocks, blocks[-1].id) == blocks[7:]
+    assert export.turn_of(blocks, "gone") == []
+    copied = list(map(export.source_text, blocks))
+    assert copied[3:5] == [blocks[3].call.diffs[0].unified(), "Fixed in **one** line."]
+    assert copied[-3:] == ["# Plan\n1. Do it", "1\tpass", "cat <<E\n\tx\nE"]
+
+
+def test_html_folds_subagents_and_marks_rewinds_and_changes(exported):
+    text = exported(story(), "html").text
+    page = Parsed(text)
+    assert {"fold aside rewound", "row added", "row removed", "number added-word", "ansi-1"} <= set(
+        page.having("class")
+    )
+    assert re.search(r'<details class="fold call"><summary[^>]*><b>Agent</b>.*?class="thread".*?feed\.py', text, re.S)
+    assert "the very end" in page.text
+    sheet = re.search(r"<style>(.*)</style>", text, re.S)[1]
+    digest = base64.b64encode(hashlib.sha256(sheet.encode()).digest()).decode()
+    assert page.having("content")[0].startswith("default-src 'none'")
+    assert f"'sha256-{digest}'" in page.having("content")[0]
+    assert (".ansi-1{" in sheet, "url(" in sheet, page.having("style")) == (True, False, [])
+
+
+def test_only_real_images_are_embedded(exported):
+    png = screenshot() + bytes(30_000)
+    script = Script().prompt("Good", png).prompt("Cut", png[:200]).prompt("Vector", b"<svg onload=alert(1)/>")
+    script.user([{"type": "image", "source": {"type": "url", "url": "https://example.invalid/a.png"}}])
+    page = Parsed(exported(script, "html").text)
+    assert page.having("src") == ["data:image/png;base64," + base64.b64encode(png).decode()]
+    assert "https://example.invalid/a.png (not fetched)" in page.text
+
+
+@pytest.mark.parametrize("format", ["markdown", "html"])
+def test_transcript_text_stays_text(exported, format):
+    script = Script(branch=HOSTILE).title(HOSTILE).prompt(HOSTILE).think(HOSTILE).reply(HOSTILE).bash(HOSTILE, HOSTILE)
+    script.tool(HOSTILE, {HOSTILE: HOSTILE}, HOSTILE).write(HOSTILE, HOSTILE).command("!" + HOSTILE, HOSTILE)
+    script.tool("TodoWrite", {"todos": [{"content": HOSTILE}]}, "").tool("ExitPlanMode", {"plan": HOSTILE}, "")
+    script.report(script.agent(HOSTILE, HOSTILE), HOSTILE).compact(HOSTILE).prompt("Last").reply("**Still here**")
+    text = exported(script, format).text
+    assert not re.search("[\x00-\x08\x0b-\x1f\u202e]", text)
+    text = READER.render(text) if format == "markdown" else text
+    assert_inert(Parsed(text))
+    assert "<script>alert(1)</script>" in Parsed(text).text
+    assert "<strong>Still here</strong>" in text
+
+
+FRAGMENTS = [
+    *"`*_~[]()!<>\\|#-+=&:\t ",
+    *[
+        "\n",
+        "\n\n",
+        "```",
+        "~~~",
+        "``",
+        "    ",
+        "> ",
+        "- ",
+        "1. ",
+        "a",
+        "<x>",
+        "`<x>`",
+        "<!--",
+        "&lt;",
+        "&#10;",
+        "&#32;",
+    ],
+    *["](javascript:x)", "](http://a.invalid)", "[a]: x:y", "[a]", "<x:y>", "|a|\n|-|\n|", "**", "&#96;", "![", "  \n"],
+]
+
+
+@settings(max_examples=400, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+@given(st.lists(st.sampled_from(FRAGMENTS), max_size=25).map("".join))
+def test_no_markdown_can_act_or_swallow_what_follows(text):
+    rendered = READER.render(prose.to_markdown(text) + "\n\n# End [a]")
+    assert rendered.endswith("<h1>End [a]</h1>\n")
+    assert_inert(Parsed(rendered))
+    assert_inert(Parsed(prose.to_html(text, Styles())))
+
+
+def test_markdown_that_is_nested_too_deep_is_still_shown():
+    text = "> " * 60 + "the core"
+    assert prose.to_markdown(text) == f"```\n{text}\n```"
+    assert Parsed(prose.to_html(text, Styles())).text == text
+
+
+def test_ordinary_markdown_is_kept_as_it_was_written():
+    text = (
+        "Use `foo_bar()` in **snake_case**, *not* [this](https://example.invalid/a?b=c). See ~/code, v1.2.\n\n"
+        "1. one\n   - nested\n2. two\n\n> quoted\n\n"
+        "| a | b |\n| --- | --: |\n| `x\\|y` | 2 |\n\n```python\nx = '<b>'\n```"
+    )
+    assert prose.to_markdown(text) == text
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "sk-" + "proj-{}",
+        "gh" + "p_{}",
+        "gh" + "p\\_{}",
+        "github" + "_pat_{}",
+        "xox" + "b-1234-{}",
+        "AI" + "za{}",
+        "sk_" + "live_{}",
+        "line\\nhf" + "_{}",
+        "ey" + "JhbGciOiJIUzI1NiJ9.ey" + "JzdWIiOiIxMjM0In0.{}",
+        "AWS_SECRET_ACCESS_KEY={}",
+        '"accessToken": "{}"',
+        "client_secret: {}",
+        "-H 'Authorization: Bearer {}'",
+        "postgres://ada:{}@db/blog",
+        "İ DB_PASSWORD={}",
+    ],
+)
+def test_credentials_are_recognised(form):
+    masker = Masker()
+    masked = masker.text(f"before {form.format(RANDOM)} after")
+    assert re.fullmatch(r"before .*\[masked\].* after", masked)
+    assert (RANDOM[:6] in masked, RANDOM[-6:] in masked, masker.count) == (False, False, 1)
+
+
+def test_code_that_only_speaks_of_credentials_is_left_alone():
+    text = (
+        "token = get_access_token_v2_from_env()\napi_key = settings.oauth2_api_key_value\npassword: str\n"
+        'password = "${DB_PASSWORD}"\nmax_token = 1000000000000000000\ntask-runner-0123456789abcdefghijklmn\n'
+        "postgres://ada:$PASSWORD@db http://localhost:3000/a@b cache_key=9f86d081884c7d659a2feaa0c55ad015\n"
+        'if line == "-----BEGIN ' + 'PRIVATE KEY-----": parse_the_key(line)'
+    )
+    assert Masker().text(text) == text
+
+
+@pytest.mark.parametrize("format", ["markdown", "html"])
+def test_credentials_are_masked_everywhere_and_counted(exported, format):
+    coloured = f"\x1b[1m{API_KEY[:5]}\x1b[31m{API_KEY[5:20]}\x1b[0m{API_KEY[20:]}"
+    script = Script().prompt(f"{API_KEY} {'x' * 115} {API_KEY}").think(API_KEY).bash(f"KEY={API_KEY} make", coloured)
+    script.edit("a.py", "k = 1\n", f"k = '{API_KEY}'\n").write("id", PRIVATE_KEY).read("id", PRIVATE_KEY)
+    script.tool("mcp__db__login", {"auth": {"password": RANDOM[-12:]}}, json.dumps({"pem": PRIVATE_KEY}))
+    script.report(script.agent("Look", API_KEY).bash("env", API_KEY), API_KEY)
+    script.persisted("env", "line\n" * 9000 + API_KEY).reply(f"`{API_KEY}`")
+    document, kept = exported(script, format), exported(script, format, mask=False)
+    text = Parsed(document.text).text if format == "html" else document.text
+    assert [part for part in (RANDOM[:6], RANDOM[-6:], RANDOM[::-1][:6], KEY_LINES[2]) if part in text] == []
+    assert (document.masked, "3 credentials masked" in text) == (3, True)
+    assert (kept.masked, API_KEY in kept.text) == (0, True)
+
+
+def test_the_proposed_path_is_new_and_outside_any_repository(opened, home):
+    session = opened(Script().title(f"Fix ../the key {API_KEY}").prompt("Hi"))[1]
+    first = export.proposed_path(session, ".html")
+    assert first == home / f"fix-the-key-masked-{session.id[:8]}.html"
+    first.touch()
+    assert export.proposed_path(session, ".html") == first.with_stem(first.stem + "-2")
+    (home / ".git").mkdir()
+    assert not export.proposed_path(session, ".html").is_relative_to(home)
+
+
+def test_saving_is_private_whole_and_never_silent(home, monkeypatch):
+    def fail(_):
+        raise OSError(28, "No space left on device")
+
+    path = home / "out/a.md"
+    with pytest.raises(Problem, match="No such file"):
+        export.save(path, b"first")
+    path.parent.mkdir()
+    export.save(path, b"first")
+    with pytest.raises(Problem, match="already exists"):
+        export.save(path, b"second")
+    path.chmod(0o644)
+    export.save(path, b"third", overwrite=True)
+    monkeypatch.setattr(os, "fsync", fail)
+    with pytest.raises(Problem, match="No space left"):
+        export.save(path, b"fourth", overwrite=True)
+    assert (path.read_bytes(), path.stat().st_mode & 0o777, os.listdir(path.parent)) == (b"third", 0o600, ["a.md"])
+
+
+def test_show_takes_the_format_from_the_suffix_and_reports_masking(shown, home):
+    script = story().reply(API_KEY)
+    assert shown(script, output=home / "a.html") == ("", "Masked 1 credential; --keep-secrets keeps them.\n")
+    assert (home / "a.html").read_text().startswith("<!doctype html>")
+    with pytest.raises(Problem, match="--force replaces it"):
+        shown(script, output=home / "a.html")
+    assert shown(script, output=home / "a.html", force=True, keep_secrets=True, format="markdown") == ("", "")
+    assert (home / "a.html").read_text().startswith("# Accented slugs\n")
+
+
+def test_show_counts_turns_on_the_live_branch(shown):
+    script = story()
+    for turn, prompt in (1, "Why is it mangled?"), (2, "Who calls it?"), (-1, "Who calls it?"):
+        assert re.findall("❯ (.*)", shown(script, turn=turn).out) == [prompt]
+    for turn in 0, 3, -3:
+        with pytest.raises(Problem, match="has 2 turns"):
+            shown(script, turn=turn)
+
+
+def test_show_is_coloured_only_on_a_terminal(shown, monkeypatch):
+    script = story()
+    assert "\x1b" not in shown(script).out
+    monkeypatch.setenv("COLORTERM", "truecolor")
+    monkeypatch.setattr(os, "get_terminal_size", lambda _: os.terminal_size((60, 20)))
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    monkeypatch.setattr(sys.stdout, "fileno", lambda: 1)
+    out = shown(script).out
+    assert "\x1b[38;2;236;127;134m1 failed" in out
+    assert max(map(len, re.sub(r"\x1b\[[\d;]*m", "", out).split("\n"))) == 60
+
+
+def test_json_needs_no_renderer():
+    code = "import sys, sessionview.export.data; print({'rich', 'markdown_it', 'PIL', 'textual'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=Path(__file__).parents[1]) == b"set()\n"
+
+
+@pytest.mark.parametrize("folder", ["public", "claude-code/1.0.128", "claude-code/2.0.77", "claude-code/2.1.358"])
+def test_real_sessions_export_in_every_format(samples, folder):
+    history = indexed(samples / folder)
+    for session in history.sessions.values():
+        thread = history.main_thread(session)
+        blocks = list(Transcript.whole(thread).blocks.values())
+        text, markdown, html, data = (
+            export.document(history, session, thread, blocks, export.Options(format)) for format in export.SUFFIXES
+        )
+        assert text.text.startswith(session.title[:20])
+        assert len(json.loads(data.text)["blocks"]) == len(blocks)
+        assert (markdown.masked, html.masked) == (0, 0)
+        assert_inert(Parsed(READER.render(markdown.text)))
+        assert_inert(Parsed(html.text))
