@@ -27,6 +27,7 @@ class Transcript:
         self.blocks: dict[str, Block] = {}
         self.facts: Facts | None = None
         """None until everything has been read."""
+        self.caught_up = False
         self._abandoned: Set[str] = frozenset()
 
     @classmethod
@@ -41,6 +42,7 @@ class Transcript:
         update = self.reader.read(budget)
         if update is None:
             return None
+        self.caught_up = update.facts is not None
         if update.reset:
             self.blocks, self.facts, self._abandoned = {}, None, frozenset()
         changed = [block for block in update.blocks if block.thread == self.thread.inline]

@@ -189,7 +189,7 @@ def _entry(block: Block, when: float) -> tuple[Row, str]:
     call, kind, text = block.call, block.kind, block.text
     head = block.id, kind, when, block.key, block.thread, block.inherited
     if not call or kind == "notice":
-        return (*head, block.node if kind == "prompt" else ""), strip_ansi(text)
+        return (*head, block.node if kind == "prompt" else "", tuple(block.spans[:1])), strip_ansi(text)
     succeeded = call.output is not None and not block.failed
     files: tuple[str, ...] = (text,) if call.action == "read" else ()
     added = removed = 0

@@ -76,6 +76,9 @@ class Builder:
             return
         ledgers = db.execute(f"SELECT ledger FROM ledgers WHERE part IN ({numbers})").fetchall()
         tally = Tally((ledger for (ledger,) in ledgers), ceded, self.prices)
+        if self.sources[0].origin == "file" and tally.inherited:
+            # A loose fork has no original at hand to cede to.
+            tally = Tally((ledger for (ledger,) in ledgers), set(tally.inherited), self.prices)
         session = self._session(parts, tally)
         rank = f"{not session.path:d}{bool(session.parent):d}{session.started:015.3f}{session.updated:015.3f}{key}"
         claims = key, rank, _signature(ceded), tally.own.tobytes(), tally.inherited.tobytes()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from functools import cache
@@ -21,6 +21,7 @@ class Amount:
     cost: float = 0
     tokens: int = 0
     count: int = 0
+    unpriced: bool = False
     sessions: set[str] = field(default_factory=set)
 
 
@@ -109,8 +110,9 @@ class Report:
         for amount in (self.days[day], self.projects[session.project], self.models[model], self.costliest[key]):
             amount.cost += cost or 0
             amount.tokens += total
+            amount.unpriced |= cost is None
             amount.sessions.add(key)
 
 
-def ranked(table: Table) -> list[tuple[str, Amount]]:
+def ranked(table: Mapping[str, Amount]) -> list[tuple[str, Amount]]:
     return sorted(table.items(), key=lambda row: (-row[1].cost, -row[1].tokens, -row[1].count, row[0]))

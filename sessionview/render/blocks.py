@@ -37,7 +37,7 @@ def can_fold(block: Block) -> bool:
         return not _is_short(block.text, BRIEF_LINES["prompt"])
     if block.kind == "command":
         return bool(block.call and block.call.output) or not _is_short(block.text, 1, 60)
-    if block.kind in ("notice", "compaction"):
+    if block.kind == "notice":
         return not _is_short(block.text, 1, 60)
     return block.kind != "reply"
 
@@ -83,7 +83,8 @@ def layout(block: Block, fold: Fold, context: Context) -> list[Piece]:
     if block.call and block.kind != "notice":
         return _call(block, block.call, arrow, fold, context.cwd)
     roles = "bad" if block.failed else "muted"
-    body = markdown.pieces(rest if len(headline) <= 60 else block.text) if fold != "closed" and can_fold(block) else []
+    more = block.text if len(headline) > 60 and block.kind == "notice" else rest
+    body = markdown.pieces(more) if fold != "closed" and more else []
     title = [(one_line(headline), roles)]
     if block.kind == "compaction":
         return [Piece(plain(title), partial(_divider, [arrow, *title])), *indented(body, INDENT)]

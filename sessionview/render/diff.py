@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -29,8 +29,8 @@ class DiffLine(NamedTuple):
     text: Line
 
 
-def counts(added: int, removed: int) -> list[Run]:
-    both = [(f"+{added:,}", "good")] * bool(added) + [(f"−{removed:,}", "bad")] * bool(removed)
+def counts(added: int, removed: int, number: Callable[[int], str] = "{:,}".format) -> list[Run]:
+    both = [("+" + number(added), "good")] * bool(added) + [("−" + number(removed), "bad")] * bool(removed)
     return [both[0], (" ", ""), both[1]] if len(both) == 2 else both
 
 

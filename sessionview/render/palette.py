@@ -39,6 +39,7 @@ _BY_HUE = {
     "code": "cyan",
 }
 _WITHOUT_TINTS = {
+    "paper": "none",
     "muted": "dim",
     "faint": "dim",
     "comment": "dim",
@@ -80,6 +81,7 @@ class Palette:
         return {
             **{role: getattr(colours, hue) for role, hue in _BY_HUE.items()},
             **{name: f"on {tint}" for name, tint in zip(names, tints, strict=True)},
+            "paper": f"{ink} on {paper}",
             "muted": blend(paper, ink, 0.6 if dark else 0.68),
             "comment": blend(paper, ink, 0.55 if dark else 0.62),
             "faint": blend(paper, ink, 0.36 if dark else 0.45),

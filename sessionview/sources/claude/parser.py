@@ -7,6 +7,7 @@ import re
 from collections.abc import Set
 
 from sessionview.model import Block, Call, Facts, Image, Kind, Span
+from sessionview.sources.base import UUID
 from sessionview.sources.claude import tools
 from sessionview.sources.claude.tree import Tree
 from sessionview.sources.claude.usage import to_usage
@@ -35,6 +36,8 @@ class ClaudeParser(Parser):
         super().__init__(Facts(session, folder=os.path.basename(folder)))
         self.stem = stem
         self.is_side_file = bool(nested) or name.startswith("agent-")
+        self.is_named_by_id = bool(re.fullmatch(UUID, name))
+        """If not, it is a subagent or was renamed, and another session's id in it is no sign of a fork."""
         if self.is_side_file and not alone:
             self.facts.subagent = name.removeprefix("agent-")
             self.facts.session = session if nested else ""
@@ -147,7 +150,7 @@ class ClaudeParser(Parser):
             facts.session = string(record.get("sessionId"))
 
     def _copied_from(self, session: str) -> None:
-        if session and session != self.facts.session and not self.is_side_file:
+        if session and session != self.facts.session and self.is_named_by_id:
             self.inherited, self.facts.parent = True, session
 
     def _block(self, kind: Kind, text: str, index: int = 0, call: Call | None = None, name: str = "") -> Block:

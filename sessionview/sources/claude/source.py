@@ -55,7 +55,9 @@ class ClaudeSource(Source):
 
     def scan(self) -> Iterable[Part]:
         if self.origin == "file":
-            return [file_part(str(self.root)), *find_files(self.root.with_suffix("") / "subagents", ".jsonl", 3)]
+            beside = (part for part in find_files(self.root.parent, ".jsonl", 0) if f"{os.sep}agent-" in part.path)
+            below = find_files(str(self.root).removesuffix(".jsonl") + os.sep + "subagents", ".jsonl", 3)
+            return {file_part(str(self.root)), *below, *(beside if self.is_id(self.root.stem) else ())}
         return find_files(self.folder, ".jsonl", 6)
 
     def open(self, path: str) -> Reader:

@@ -1,0 +1,55 @@
+"""The command line. Only the viewer imports Textual."""
+
+from __future__ import annotations
+
+import gc
+import io
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import closing
+
+from sessionview.cli.arguments import parse
+from sessionview.model import Problem
+from sessionview.text import one_line
+
+
+def main() -> None:
+    # What is built here lives until the end and holds no cycles, so collecting and freeing it is wasted time.
+    gc.disable()
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    os._exit(run(sys.argv[1:]))
+
+
+def run(arguments: Sequence[str]) -> int:
+    try:
+        try:
+            return _dispatch(arguments)
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:
+        return 0
+    except KeyboardInterrupt:
+        return 130
+    except (Problem, OSError) as problem:
+        warn(str(problem))
+        return 2
+
+
+def warn(message: str) -> None:
+    print(f"sessionview: {one_line(message, 2000)}", file=sys.stderr, flush=True)
+
+
+def _dispatch(arguments: Sequence[str]) -> int:
+    args = parse(arguments)
+    from sessionview.cli import commands
+    from sessionview.cli.targets import open_history
+
+    with closing(open_history(args)) as history:
+        if args.command == "view":
+            from sessionview.cli.viewer import view
+
+            return view(history, args)
+        return history.with_fresh_index(lambda: commands.BY_NAME[args.command](history, args), warn)

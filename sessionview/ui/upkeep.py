@@ -1,0 +1,101 @@
+"""Keeps the viewer's picture of the history current: the index, running sessions and stars."""
+
+from __future__ import annotations
+
+import asyncio
+import sqlite3
+from contextlib import aclosing
+from itertools import count
+
+from sessionview import archive
+from sessionview.background import in_background
+from sessionview.live import keep_current
+from sessionview.model import Problem
+from sessionview.ui.browser import Browser
+from sessionview.ui.view import Stage
+
+TICK_SECONDS = 0.5
+AGES_EVERY = 40
+RETRY_SECONDS = 5
+SHORT_RETENTION_DAYS = 90
+
+
+class Upkeep:
+    def __init__(self, stage: Stage, browser: Browser) -> None:
+        self.stage, self.browser, self.history = stage, browser, stage.history
+
+    def load(self) -> bool:
+        changed = self.history.reload()
+        if changed:
+            self.stage.live = self.history.live()
+            self.browser.reload()
+        return changed
+
+    def start(self) -> None:
+        self.stage.start("index", self._index())
+        self.stage.start("tick", self._tick())
+
+    def recover(self, error: sqlite3.Error) -> None:
+        self.stage.cancel("index")
+        try:
+            self.history.recover(error)
+        except Problem as problem:
+            self.stage.progress = None
+            self.stage.say(str(problem), "bad")
+        else:
+            self.start()
+
+    async def _index(self) -> None:
+        try:
+            async with aclosing(in_background(keep_current, self.history)) as news:
+                async for progress, trouble in news:
+                    self._take(progress, trouble)
+        except ChildProcessError:
+            await asyncio.sleep(RETRY_SECONDS)
+            self.start()
+
+    def _take(self, progress: float | None, trouble: str) -> None:
+        stage, results = self.stage, self.browser.results
+        was_indexing, stage.progress = stage.progress is not None, progress
+        if trouble:
+            stage.say(trouble, "warn")
+        changed = self.load()
+        if was_indexing and progress is None:
+            self.browser.untouched = False
+            self._offer_archive()
+        if results and was_indexing and (progress is None or (changed and not results.scanning)):
+            results.run(keep_place=True)
+        if changed or was_indexing:
+            for overlay in stage.overlays:
+                overlay.history_changed()
+            stage.redraw()
+
+    async def _tick(self) -> None:
+        for tick in count(1):
+            await asyncio.sleep(TICK_SECONDS)
+            now = self.history.live(), self.history.store.stars()
+            if now != (self.stage.live, self.stage.stars):
+                self.stage.live, self.stage.stars = now
+                self.browser.reload()
+                self.stage.redraw()
+            elif not tick % AGES_EVERY:
+                self.stage.redraw()
+
+    def _offer_archive(self) -> None:
+        """Once ever."""
+        history = self.history
+        days = history.sources[0].retention_days() if history.sources[-1].origin == "archive" else None
+        if not days or not history.sessions or archive.is_on(history) or history.store.recall("archive-offered"):
+            return
+        if days <= SHORT_RETENTION_DAYS or any(
+            archive.days_left(history, s) in range(8) for s in history.sessions.values()
+        ):
+            text = f"Claude Code deletes sessions after {days} days. "
+            self.stage.banner = [
+                (text, "warn"),
+                ("A", "bold accent"),
+                (" keeps copies · ", ""),
+                ("esc", "bold accent"),
+                (" not now", ""),
+            ]
+            self.stage.attempt(lambda: history.store.remember("archive-offered", "yes"))
