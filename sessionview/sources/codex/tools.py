@@ -6,7 +6,7 @@ import re
 
 from sessionview.model import Block, Diff, Facts
 from sessionview.sources import calls
-from sessionview.sources.fields import Record, joined, mapping, string
+from sessionview.sources.fields import Record, joined, mapping, string, strings
 from sessionview.sources.lines import decoded
 from sessionview.sources.patches import absolute, unified
 from sessionview.sources.turns import TurnParser, pictures
@@ -82,8 +82,10 @@ class ToolParser(TurnParser):
 
     def executed(self, name: str, event: Record) -> None:
         source, command, output = event.get("source"), event.get("command"), string(event.get("aggregated_output"))
+        if (line := calls.command_line(command)) in strings(command):
+            command = line
         if source == "user_shell":
-            self._finish(self.command(calls.command_line(command)), output, event)
+            self._finish(self.command(line), output, event)
         elif source != "unified_exec_interaction" and (block := self._owner(name, "shell", {"command": command})):
             self._finish(block, output, event)
 
