@@ -21,7 +21,7 @@ from sessionview.model import Session
 from sessionview.query import Query, Scope
 from sessionview.sources.base import Source
 from sessionview.sources.lines import read_spans
-from sessionview.text import searchable
+from sessionview.text import one_line, searchable
 
 _LAYERS = {"prompts": (PROMPTS,), "conversation": (PROMPTS, TALK), "all": (PROMPTS, TALK, ASIDES, CALLS)}
 SEGMENT_OVERHEAD = 4 << 10
@@ -178,7 +178,13 @@ class Scanner:
             if query.matches(text := texts.get(entry.id, "")):
                 in_target = query.matches(target)
                 direct = entry.action != "read" if "file" in query.filters else in_target
-                yield entry, target, query.snippet(target if in_target else text), direct
+                is_path = in_target and entry.action in ("read", "edit")
+                yield (
+                    entry,
+                    target,
+                    one_line(target) if is_path else query.snippet(target if in_target else text),
+                    direct,
+                )
 
     def _candidates(self, source: Source, path: str, segment: Segment) -> list[tuple[Entry, str]]:
         """The calls that pass the filters, less those whose raw records cannot hold the words."""

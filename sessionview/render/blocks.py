@@ -79,7 +79,7 @@ def layout(block: Block, fold: Fold, context: Context) -> list[Piece]:
     if block.kind == "thinking":
         gist = one_line(block.text).replace("**", "") if fold == "closed" else ""
         body = markdown.pieces(block.text, "muted italic") if fold != "closed" else []
-        return [_heading([arrow, ("Thinking  ", "muted")], [(gist, "faint italic")]), *indented(body, INDENT)]
+        return [_heading([arrow, ("Thinking  ", "muted")], [(gist, "comment italic")]), *indented(body, INDENT)]
     if block.call and block.kind != "notice":
         return _call(block, block.call, arrow, fold, context.cwd)
     roles = "bad" if block.failed else "muted"

@@ -101,11 +101,11 @@ def body_of(block: Block, call: Call, cwd: str, brief: bool = False) -> list[Pie
     lead = plaintext.code(command, "bash", [("$ ", "accent")]) if call.action == "bash" else []
     if block.kind == "command":
         return (lead or (plaintext.output(command, words=True) if len(command) > 60 else [])) + result
-    shown = (call.note, call.body, *([block.text] if call.action in ("bash", "agent") else ()))
+    in_heading = call.action in ("bash", "agent") or len(block.text.removeprefix(cwd)) <= 40
+    shown = (call.note, call.body, block.text if in_heading else "")
     given = call.input
     if isinstance(given, dict):
         given = {name: value for name, value in given.items() if value not in shown}
-        given = None if call.action in ("read", "search") and list(given.values()) == [block.text] else given
     asked = [*lead, *plaintext.arguments(None if given in shown else given)]
     if call.body:
         asked += markdown.pieces(call.body, "muted" if call.action == "agent" else "")

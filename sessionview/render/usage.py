@@ -14,7 +14,7 @@ from sessionview.render import diff, words
 from sessionview.render.rows import Line, Row, Run, cells, fit, flow, styled
 from sessionview.text import one_line
 
-CHART_HEIGHT, AXIS_WIDTH = 5, 8
+CHART_HEIGHT = 6
 HEATMAP_WIDTH = 52
 NARROWEST_TABLE, GUTTER = 37, 4
 LONGEST_TABLE = 8
@@ -67,8 +67,8 @@ class Sheet:
             ("cache hits", f"{report.cache_hit_rate:.1%}"),
             ("lines", diff.counts(report.added, report.removed, words.compact) or "0"),
         ]
-        across = next(count for count in (12, 6, 4, 3, 2, 1) if count == 1 or self.width >= count * 12 + 1)
-        column = (self.width - 1) // across
+        across = next(count for count in (12, 6, 4, 3, 2, 1) if count == 1 or self.width >= count * 12.6)
+        column = min((self.width + 2) // across, 26)
         for at in range(0, len(figures), across):
             values = [[(value, "")] if isinstance(value, str) else value for _, value in figures[at : at + across]]
             self.lines += [(), _columns([styled(value, "bold") for value in values], column)]
@@ -76,13 +76,11 @@ class Sheet:
 
     def _charts(self, first: date, last: date) -> None:
         days = [self.report.days.get(first + timedelta(n), Amount()) for n in range((last - first).days + 1)]
-        across = 3 if self.width >= 2 * NARROWEST_TABLE + HEATMAP_WIDTH + 2 * GUTTER else 2 if self.width >= 100 else 1
-        room = self.width - (HEATMAP_WIDTH + GUTTER) * (across == 3)
-        width = (room - GUTTER) // 2 if across > 1 else room
+        across = 2 if self.width >= 2 * min(max(len(days), NARROWEST_TABLE - 1), 60) + GUTTER else 1
+        width = (self.width + GUTTER) // across - GUTTER
         panels = [
             _chart("Cost", [day.cost for day in days], words.money, first, last, width),
             _chart("Tokens", [day.tokens for day in days], words.compact, first, last, width),
-            _heatmap(self.report.hours, self.width),
         ]
         for at in range(0, len(panels), across):
             self._side_by_side(panels[at : at + across], width + GUTTER)
@@ -102,16 +100,16 @@ class Sheet:
         across = max(min((self.width + GUTTER // 2) // (NARROWEST_TABLE + GUTTER // 2), 3), 1)
         gutter = GUTTER if self.width >= 100 else GUTTER // 2
         width = (self.width + gutter) // across - gutter
-        for at in range(0, len(tables), across):
-            panels = []
-            for index, (title, table, label_of) in enumerate(tables[at : at + across]):
-                rows = [(label_of(name), amount) for name, amount in ranked(table)[:LONGEST_TABLE]]
-                panels.append(
-                    _bars(title + f" · top {len(rows)} of {len(table):,}" * (len(table) > len(rows)), rows, width)
-                )
-                for y, (label, amount) in enumerate(rows, len(self.lines) + 2):
-                    self.links.append(Link(y, index * (width + gutter), width, label, amount.sessions))
-            self._side_by_side(panels, width + gutter)
+        panels = [_heatmap(report.hours, width + gutter - 1)]
+        for title, table, label_of in tables:
+            if len(panels) == across:
+                self._side_by_side(panels, width + gutter)
+                panels = []
+            rows = [(label_of(name), amount) for name, amount in ranked(table)[:LONGEST_TABLE]]
+            for y, (label, amount) in enumerate(rows, len(self.lines) + 2):
+                self.links.append(Link(y, len(panels) * (width + gutter), width, label, amount.sessions))
+            panels.append(_bars(title, len(table), rows, width))
+        self._side_by_side(panels, width + gutter)
 
     def _side_by_side(self, panels: list[list[Line]], column: int) -> None:
         self.lines.append(())
@@ -135,21 +133,19 @@ def _chart(
     title: str, days: Sequence[float], label: Callable[[float], str], first: date, last: date, width: int
 ) -> list[Line]:
     """When there are more days than columns, a bar sums several."""
-    room = max(width - AXIS_WIDTH, 1)
-    per_bar = ceil(len(days) / room)
+    per_bar = ceil(len(days) / width)
     bars = [sum(days[max(stop - per_bar, 0) : stop]) for stop in range(len(days), 0, -per_bar)][::-1]
-    step, top = min(room // len(bars), 8), max(bars)
+    step, top = min(width // len(bars), 8), max(bars)
     thickness = max(step - 1, 1)
-    lines: list[Line] = [[(f"{title} by {'day' if per_bar == 1 else f'{per_bar} days'}", "bold")]]
+    period = "day" if per_bar == 1 else f"{per_bar} days"
+    lines: list[Line] = [[(f"{title} by {period}", "bold"), (f"  highest {label(top)}", "faint")]]
     for level in reversed(range(CHART_HEIGHT)):
         eighths = (min(max(ceil(bar / (top or 1) * CHART_HEIGHT * 8) - 8 * level, 0), 8) for bar in bars)
-        axis = label(top) if level == CHART_HEIGHT - 1 else ""
-        cells_ = [(" ▁▂▃▄▅▆▇█"[size], "accent") if size or level else ("▁", "faint") for size in eighths]
-        lines.append([(f"{axis:>{AXIS_WIDTH - 1}} ", "muted"), *((f"{c * thickness:<{step}}", r) for c, r in cells_)])
+        marks = [(" ▁▂▃▄▅▆▇█"[size], "accent") if size or level else ("▁", "faint") for size in eighths]
+        lines.append([((mark * thickness).ljust(step), roles) for mark, roles in marks])
     left, right = (f"{day.day} {day:%b}" for day in (first, last))
     span = len(bars) * step - (step - thickness)
-    ends = left + right.rjust(span - len(left)) if span > len(left + right) else left
-    return [*lines, [(" " * AXIS_WIDTH + ends, "muted")]]
+    return [*lines, [(left + right.rjust(span - len(left)) if span > len(left + right) else left, "muted")]]
 
 
 def _heatmap(hours: Mapping[tuple[int, int], int], width: int) -> list[Line]:
@@ -158,15 +154,15 @@ def _heatmap(hours: Mapping[tuple[int, int], int], width: int) -> list[Line]:
     lines: list[Line] = [[("Prompts by hour", "bold")], [("    " + scale, "muted")]]
     for weekday in range(7):
         shades = (ceil(4 * hours.get((weekday, hour), 0) / most) for hour in range(24))
-        squares = [(" ░▒▓█"[shade] * step, "accent") if shade else ("·".ljust(step), "faint") for shade in shades]
+        squares = [("·▪▪■■"[shade].ljust(step), f"heat{shade}" if shade else "faint") for shade in shades]
         lines.append([(calendar.day_abbr[weekday] + " ", "muted"), *squares])
     return lines
 
 
-def _bars(title: str, rows: list[tuple[str, Amount]], width: int) -> list[Line]:
+def _bars(title: str, total: int, rows: list[tuple[str, Amount]], width: int) -> list[Line]:
     most = max(amount.cost or amount.count for _, amount in rows) or 1
     length = width // 5
-    lines: list[Line] = [[(title, "bold")]]
+    lines: list[Line] = [[(title, "bold"), (f"  top {len(rows)} of {total:,}" * (total > len(rows)), "faint")]]
     for label, amount in rows:
         figure = f"{amount.count:,}" if amount.count else words.money(amount.cost, amount.unpriced)
         bar = "━" * ceil(length * (amount.cost or amount.count) / most)

@@ -77,5 +77,12 @@ def short_path(path: str, cwd: str = "") -> str:
     return one_line(path, 1000)
 
 
+def shortened(path: str, width: int) -> str:
+    """Leave out leading folders until a path fits, but never its last name."""
+    names = path.split("/")
+    tails = ("…/" + "/".join(names[start:]) for start in range(1, len(names)))
+    return next((text for text in (path, *tails) if len(text) <= width), names[-1])
+
+
 def project_name(project: str) -> str:
     return one_line(project.rstrip("/").rpartition("/")[2] or project)

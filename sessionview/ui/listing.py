@@ -74,7 +74,7 @@ class Listing(View, Generic[Item]):
         rows = []
         for index in range(self.top, min(self.top + capacity + 1, len(self.items))):
             here = index == self.cursor
-            bar = ("▌", "accent" if self.focused else "muted") if here else (" ", "")
+            bar = ("▎", "accent" if self.focused else "muted") if here else (" ", "")
             for row in self.item_rows(self.items[index], self.width - 1):
                 rows.append(row._replace(gutter=[bar, *row.gutter], fill="cursor" if here and self.focused else ""))
         return rows

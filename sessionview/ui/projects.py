@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from sessionview.model import Session
-from sessionview.render.rows import Row, fit
+from sessionview.render import words
+from sessionview.render.rows import Row
 from sessionview.text import one_line
 from sessionview.ui.listing import Listing, spread
 from sessionview.ui.view import Frame, Hints, Stage
@@ -83,7 +85,8 @@ class Projects(Listing[Folder]):
 
     def _rows(self, parent: Node, prefix: str, depth: int, closed: set[str]) -> Iterator[tuple[Folder, Node]]:
         for name, node in sorted(parent.children.items(), key=lambda child: (child[0] != "~", child[0].casefold())):
-            merges = not node.own and (len(node.children) == 1 or (parent is self.root and name == "~"))
+            is_home = re.fullmatch(r"~|/(home|Users)/[^/]+", prefix + name)
+            merges = not node.own and (len(node.children) == 1 or is_home)
             if merges or node.path == ALL:
                 yield from self._rows(node, f"{prefix}{name}/", depth, closed)
             else:
@@ -97,10 +100,10 @@ class Projects(Listing[Folder]):
     def item_rows(self, item: Folder, width: int) -> list[Row]:
         is_open = item.branches and item.path not in self.closed
         mark = ("▾ " if is_open else "▸ ", "muted") if item.branches else ("● " if item.live else "  ", "good")
-        lead = [("  " * min(item.depth, width // 8), ""), mark] if item.path != ALL else [(" ", "")]
+        lead = [("  " * min(item.depth, width // 5), ""), mark] if item.path != ALL else [(" ", "")]
         count = [("● " * (item.live and item.branches), "good"), (f"{item.sessions:,}", "muted")]
         room = width - sum(len(text) for text, _ in (*lead, *count)) - 2
-        label = fit([(one_line(item.label, 1000), "bold" * (item is self.selected))], room, keep_end=True)
+        label = [(words.shortened(one_line(item.label, 1000), room), "bold" * (item is self.selected))]
         return [spread(label, count, width, lead)]
 
     def draw(self) -> Frame:

@@ -8,7 +8,7 @@ from operator import attrgetter
 from sessionview import archive
 from sessionview.model import Session
 from sessionview.render import diff, words
-from sessionview.render.rows import Line, Row, Run
+from sessionview.render.rows import Line, Row, Run, cells, fit
 from sessionview.text import one_line
 from sessionview.ui.listing import Listing, spread
 from sessionview.ui.view import Frame, Hints, Stage, centred
@@ -33,6 +33,7 @@ def marks(stage: Stage, session: Session) -> list[Line]:
         [(activity, "good" if activity == "working" else "warn")],
         [("archived" if session.archived else expiry, "warn")],
         [(session.agent if session.source.partition(":")[0] != stage.history.sources[0].agent else "", "type")],
+        [("automated" * session.automated, "muted")],
     ]
 
 
@@ -62,16 +63,17 @@ class Sessions(Listing[Session]):
         title = [("★ " * bool(starred and activity), "warn"), (item.title, "bold" * (item is self.selected))]
         cost = words.money(item.cost, bool(item.unpriced))
         measure = {"recency": words.age(item.updated), "size": words.size(item.size), "cost": cost}[self.order]
-        place = words.project_name(item.project) if self.mixed else ""
-        facts = [
-            *marks(self.stage, item),
-            [(place, "muted")],
-            [(one_line(item.branch, 18 if self.mixed else 24), "muted")],
-            [(words.counted(item.prompts, "prompt") + " · automated" * item.automated, "muted")],
-        ]
+        changes = diff.counts(item.added, item.removed)
+        facts = [*marks(self.stage, item), [(words.counted(item.prompts, "prompt"), "muted")]]
+        # The project and then the branch take what room is left.
+        for at, name in enumerate(
+            (words.project_name(item.project) * self.mixed, one_line(item.branch)), len(facts) - 1
+        ):
+            room = width - 7 - cells(dotted(facts)) - cells(changes)
+            facts.insert(at, fit([(name, "muted")], room) if room >= min(len(name), 6) else ())
         return [
             spread(title, [(measure, "muted")], width, [mark]),
-            spread(dotted(facts), diff.counts(item.added, item.removed), width, [("  ", "")]),
+            spread(dotted(facts), changes, width, [("  ", "")]),
         ]
 
     def draw(self) -> Frame:

@@ -7,7 +7,7 @@ from functools import partial
 from sessionview.model import Block, Problem, Session
 from sessionview.query import Query
 from sessionview.render import words
-from sessionview.render.rows import Line, Row, fit
+from sessionview.render.rows import Line, Row, fit, plain
 from sessionview.text import one_line
 from sessionview.transcript import Thread
 from sessionview.ui.editor import Editor
@@ -93,7 +93,7 @@ class Reader(View):
         page, document = self.page, self.document
         places = document.visible()
         rows = self.finder.rows(places) if self.finder else list(map(document.row, places))
-        bar = "▌", "accent" if self.focused else "faint"
+        bar = ("▎", "accent") if self.focused else ("▎" if self.finder else " ", "muted")
         for y, place in enumerate(places):
             row = self.selection.paint(place, rows[y]) if self.selection else rows[y]
             here = place.item == document.cursor and place.piece
@@ -106,15 +106,15 @@ class Reader(View):
             rows += [Row()] * (self.height - 1 - len(rows))
             box = self.find_box.row([(" find ", "bold accent")], self.width - 18, bool(self.editor))
             rows.append(box._replace(tail=[(self.finder.status() + " " if self.finder else "", "muted")]))
-        crumbs = [fit([(page.session.title, "")], 28)[0][0] + "…" * (len(page.session.title) > 28)]
+        crumbs = [plain(fit([(page.session.title, "")], self.width // 3))]
         title = " › ".join(crumbs + [inner.title for inner in self.pages[1:]]) if self.pages[1:] else page.session.title
         return Frame(rows, title, self._status(), self._note(places))
 
     def _heading(self) -> Line:
         session = self.page.session
         facts = (
-            words.short_path(session.cwd or session.project)[-40:],
-            one_line(session.branch),
+            words.shortened(words.short_path(session.cwd or session.project), max(self.width - 46, 16)),
+            plain(fit([(one_line(session.branch), "")], max(self.width // 4, 8))),
             words.model_name(session.models[0]) if session.models else "",
             words.duration(session.updated - session.started),
             words.money(session.cost, bool(session.unpriced)) if any(session.counts) else "",
