@@ -11,7 +11,7 @@ from pathlib import Path
 
 import platformdirs
 
-from tests.bench import table
+from tests.bench import scale, table, tour
 
 
 def leave_network():
@@ -28,14 +28,21 @@ def leave_network():
 def main():
     parser = argparse.ArgumentParser(prog="python -m tests.bench", description=__doc__)
     cache = platformdirs.user_cache_path("sessionview-bench")
+    parser.add_argument("part", nargs="?", choices=("table", "tour", "scale"), default="table")
+    parser.add_argument("shapes", nargs="*", metavar="SHAPE", help="for tour: " + ", ".join(tour.SHAPES))
     parser.add_argument("--data", type=Path, default=cache, metavar="DIR", help=f"holds the histories; {cache}")
-    parser.add_argument("--only", nargs="+", choices=table.ROWS, metavar="NAME", help=", ".join(table.ROWS))
-    parser.add_argument("--runs", type=int, default=5, metavar="N", help="of which the median is reported")
-    args = parser.parse_args()
+    parser.add_argument("--only", nargs="+", choices=table.ROWS, metavar="NAME", help="for table: %(choices)s")
+    parser.add_argument("--size", type=int, default=400, metavar="MB", help="for scale: the smaller history; 400")
+    parser.add_argument("--runs", type=int, metavar="N", help="to take the median of; 5, or for tour 1")
+    args = parser.parse_intermixed_args()
+    if unknown := set(args.shapes).difference(tour.SHAPES if args.part == "tour" else ()):
+        parser.error(f"{args.part} has no shape {', '.join(unknown)}")
+    runs = args.runs or (1 if args.part == "tour" else 5)
     network = "no network" if leave_network() else "with the network, as `unshare -n` does not work here"
     cores = len(os.sched_getaffinity(0))
-    print(f"{cores} cores, Python {platform.python_version()}, warm page cache, {network}. Runs: {args.runs}.\n")
-    table.run(args.data, args.only, args.runs)
+    print(f"{cores} cores, Python {platform.python_version()}, warm page cache, {network}. Runs: {runs}.\n")
+    part, choice = {"table": (table, args.only), "tour": (tour, args.shapes), "scale": (scale, args.size)}[args.part]
+    part.run(args.data, choice, runs)
 
 
 main()

@@ -1,0 +1,60 @@
+"""Whether time and memory grow faster than the history: 400 MB against 4 GB."""
+
+import os
+import subprocess
+import time
+from statistics import median
+
+from tests.bench.generate import MB
+from tests.bench.rig import heading, peak_mb, position, rest, rig_for, row, shown
+from tests.terminal import SESSIONVIEW, descendants
+
+REFERENCE_MB = 1300
+
+
+def command(rig, *arguments):
+    """Seconds, and the peak memory of the command or of the largest worker that it waited for."""
+    began = time.monotonic()
+    process = subprocess.Popen([SESSIONVIEW, *arguments], env=rig.env, stdout=subprocess.DEVNULL)
+    _, process.returncode, usage = os.wait4(process.pid, 0)
+    assert not process.returncode, arguments
+    return time.monotonic() - began, usage.ru_maxrss * 1024 / MB
+
+
+def figures(rig):
+    """By name and unit."""
+    found, words = {}, rig.manifest["words"]
+    rig.cool()
+    with rig.terminal(SESSIONVIEW) as terminal:
+        found["First usable list, no index yet", "s"] = terminal.wait(position)
+    rig.cool()
+    for name, arguments in {
+        "Index from nothing": ["list", "--limit", "1"],
+        "`list`, index warm": ["list"],
+        "`search --in all`, a rare word": ["search", "--in", "all", words["output"]["word"]],
+        "`stats`": ["stats"],
+    }.items():
+        found[name, "s"], found[f"{name}: peak memory", "MB"] = command(rig, *arguments)
+        rig.warm()
+    found["Cache on disk", "MB"] = rig.cache_bytes() / MB
+    with rig.terminal(SESSIONVIEW) as terminal:
+        found["Start to list and transcript", "s"] = terminal.wait(rig.phrase)
+        rest(terminal)
+        found["Viewer: peak memory", "MB"] = peak_mb(terminal.process.pid)
+        found["Its helpers: peak memory", "MB"] = sum(map(peak_mb, descendants(terminal.process.pid)))
+        terminal.press("/", "─ Search")
+        found["A rare word among the prompts", "s"] = terminal.press(words["prompt"]["word"], "─ 1 of 1 ")
+    return found
+
+
+def run(data, usual_mb, runs):
+    columns, sizes = [], []
+    for size in usual_mb, 10 * usual_mb:
+        with rig_for(data, "reference", size / REFERENCE_MB) as rig:
+            rounds = [figures(rig) for _ in range(runs)]
+            columns.append({key: median(each[key] for each in rounds) for key in rounds[0]})
+            sizes.append(rig.manifest["totals"]["bytes"] / MB)
+    heading("Work", *(shown(size, "MB") for size in sizes), f"Growth, for {sizes[1] / sizes[0]:.1f}× the bytes")
+    for name, unit in columns[0]:
+        usual, tenfold = (column[name, unit] for column in columns)
+        row(name, shown(usual, unit), shown(tenfold, unit), f"{tenfold / usual:.1f}×")

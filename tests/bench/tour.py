@@ -1,0 +1,146 @@
+"""Everything else that a user can do, on histories of awkward shapes: time to the result, and the longest hold."""
+
+import re
+import shutil
+import sys
+import threading
+import time
+from collections import defaultdict
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from statistics import median
+
+from tests.bench import generate
+from tests.bench.rig import heading, rig_for, row, shown, transcript
+from tests.terminal import ENTER, ESC, until
+
+SHAPES = [*generate.SHAPES, "growing"]
+LONGEST_HOLD = 0.1
+REPEATS, REPEAT_SECONDS = 45, 1 / 30
+LEFT = ESC + "[D"
+
+
+class Tour:
+    def __init__(self, rig):
+        self.rig, self.log = rig, rig.write("holds", "")
+        self.figures = defaultdict(list)
+
+    def launch(self, *arguments):
+        return self.rig.terminal(sys.executable, "-P", Path(__file__).with_name("watched.py"), self.log, *arguments)
+
+    def record(self, name, began, took):
+        """Work that goes on just after the result is counted too."""
+        time.sleep(0.15)
+        beats = [map(float, line.split()) for line in self.log.read_text().splitlines()]
+        self.figures[name].append((took, max((held for when, held in beats if when > began), default=0)))
+
+    def step(self, terminal, name, keys, sign):
+        terminal.settle(0)
+        took = terminal.press(keys, sign, timeout=120)
+        self.record(name, terminal.asked, took)
+
+    def walk(self, *arguments):
+        self.rig.warm()
+        with self.launch(*arguments) as terminal:
+            took = terminal.wait("─ turn ")
+            self.record("Start, until all of the session is read", terminal.asked, took)
+            for part in self.read, self.resize, self.look_up, self.take_out, self.hold_keys:
+                part(terminal)
+
+    def read(self, terminal):
+        self.step(terminal, "`g`", "3g", "─ turn 1/")
+        before = transcript(terminal.text)
+        self.step(terminal, "Open all folds", "xt", lambda text: transcript(text) != before)
+        self.step(terminal, "`G`", "G", re.compile(r"─ turn ([\d,]+)/\1 "))
+        terminal.press("g", "─ turn 1/")
+
+    def resize(self, terminal):
+        for columns, lines in (100, 30), (160, 45):
+            terminal.settle(0)
+            terminal.resize(columns, lines)
+            took = terminal.wait(re.compile(rf"^╰.{{{columns - 2}}}╯\n.*quit.*\Z", re.MULTILINE))
+            self.record(f"Resize to {columns}x{lines}", terminal.asked, took)
+
+    def hold_keys(self, terminal):
+        """The result is how long a key pressed straight afterwards takes, which shows whether they queued up."""
+        for pane, keys in ("transcript", "3g"), ("list", "1g2g"), ("tree", "1g"):
+            terminal.press(keys, lambda text: "Star" not in text.rpartition("\n")[2])
+            began = terminal.asked
+            for _ in range(REPEATS):
+                time.sleep(REPEAT_SECONDS)
+                terminal.send("j")
+            self.record(f"Hold `j` in the {pane}", began, terminal.press("s", re.compile(r"^ Star.*\Z", re.MULTILINE)))
+
+    def look_up(self, terminal):
+        self.step(terminal, "`f`, all matches counted", "fthe", re.compile(r"find the +([\d,]+ of [\d,]+|no match)"))
+        terminal.press(ESC, "y copy")
+        self.step(terminal, "`o`", "o", "─ Outline ")
+        terminal.press(ESC, "y copy")
+        self.step(terminal, "`d`", "d", re.compile(r"Changes · [\d,]+ file"))
+        if "changed no files" not in terminal.text:
+            self.step(terminal, "File history", "H", re.compile(r"─ 1 of [\d,]+"))
+            terminal.press(ESC, "─ Sessions")
+        self.step(terminal, "Dashboard", "u", lambda text: "─ Usage" in text and "Adding up" not in text)
+        before = terminal.text.partition("\n")[2]
+        self.step(terminal, "Dashboard, all time", LEFT * 2, lambda text: text.partition("\n")[2] != before)
+        terminal.press(ESC, "quit")
+
+    def take_out(self, terminal):
+        self.step(terminal, "Export as Markdown", "e" + ENTER * 2, "Saved ~/")
+        data = self.rig.home / ".local/share/sessionview"
+        files = self.rig.manifest["totals"]["files"]
+        terminal.press("A", "The archive is on")
+        until(lambda: len(list(data.glob("archive/projects/**/*.jsonl"))) >= files, timeout=600, pause=0.25)
+        self.record("Archive everything", terminal.asked, time.monotonic() - terminal.asked)
+
+    def leave_while_indexing(self):
+        self.rig.cool()
+        with self.launch() as terminal:
+            terminal.wait("indexing")
+            terminal.send("q")
+            until(lambda: terminal.process.poll() == 0, pause=0.001)
+            self.record("Quit while indexing", terminal.asked, time.monotonic() - terminal.asked)
+        self.rig.cool()
+        with self.launch() as terminal:
+            terminal.wait(self.rig.phrase)
+            # The session's directory does not exist, so the viewer asks first.
+            self.step(terminal, "Resume as soon as a session shows", "ry", "stand-in started")
+
+
+@contextmanager
+def growing(rig):
+    """Ten sessions that each gain a turn five times a second. Gives the id of one."""
+    stop = threading.Event()
+
+    def grow():
+        while not stop.wait(0.02):
+            scripts.append(script := scripts.pop(0))
+            script.prompt("Run the tests.").bash("pytest", "ok\n" * 200).edit("app.py", "old\n", "new\n")
+            script.reply(rig.phrase).save(rig.extra)
+
+    with rig.running_sessions(10) as scripts:
+        followed, thread = scripts[0].id, threading.Thread(target=grow)
+        thread.start()
+        try:
+            time.sleep(2)
+            yield followed
+        finally:
+            stop.set()
+            thread.join()
+
+
+def run(data, shapes, runs):
+    for shape in shapes or SHAPES:
+        with rig_for(data, "reference" if shape == "growing" else shape) as rig:
+            tour, session = Tour(rig), rig.manifest.get("huge", rig.manifest["newest"])["id"]
+            for _ in range(runs):
+                shutil.rmtree(rig.home / ".local", ignore_errors=True)
+                with growing(rig) if shape == "growing" else nullcontext(session) as followed:
+                    tour.leave_while_indexing()
+                    tour.walk(followed)
+        print(f"### {shape}\n")
+        heading("Action", "Result", "Longest hold")
+        for name, figures in tour.figures.items():
+            took, held = map(median, zip(*figures, strict=True))
+            row(name, shown(took), f"**{shown(held)}**" if held > LONGEST_HOLD else shown(held) if held else "< 10 ms")
+        print()
