@@ -139,7 +139,7 @@ def test_text_shows_everything_and_breaks_no_line(exported):
 @pytest.mark.parametrize("format", export.SUFFIXES)
 def test_tools_and_thinking_can_be_left_out(exported, format):
     script = story()
-    wanted = "Probably the regex", "pytest", "Only the feed"
+    wanted = "Probably the regex", "pytest -q", "Only the feed"
     for options, present in [({}, [1, 1, 1]), ({"tools": False}, [1, 0, 1]), ({"thinking": False}, [0, 1, 1])]:
         assert [words in exported(script, format, **options).text for words in wanted] == present
 
