@@ -206,7 +206,12 @@ class History:
             return None
         parts = [part for name, part in self.parts(session).items() if name and part.path != thread.path]
         task = call.body.strip()
-        found = [part for part in parts if call.subagent == part.facts.subagent or block.id == part.facts.launched_by]
+        found = [
+            part
+            for part in parts
+            if call.subagent == part.facts.subagent
+            or (part.facts.launched_by and block.id.endswith(part.facts.launched_by))
+        ]
         if not found and not call.subagent:
             unclaimed = (part for part in parts if part.facts.opening and not part.facts.launched_by)
             found = [part for part in unclaimed if task.startswith(part.facts.opening)]

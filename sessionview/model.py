@@ -49,7 +49,10 @@ class Diff:
     @property
     def counts(self) -> tuple[int, int]:
         """Lines added and removed."""
-        signs = "".join([line[:1] for hunk in self.hunks for line in hunk.lines])
+        if self.recorded is None and len(self.replaced) == 1 and not self.replaced[0][0]:
+            created = self.replaced[0][1]
+            return created.count("\n") + (created[-1:] not in "\n"), 0
+        signs = [line[:1] for hunk in self.hunks for line in hunk.lines]
         return signs.count("+"), signs.count("-")
 
     def unified(self) -> str:

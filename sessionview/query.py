@@ -103,6 +103,8 @@ class Query:
 
     def admits_call(self, name: str, action: str, files: Iterable[str], failed: bool) -> bool:
         """`tool:` takes a tool's own name, an MCP server's, or what tools of that kind do: bash, read, edit."""
+        if not self.wants_calls:
+            return True
         name = name.casefold()
         names = (name, action, *name.split("__")[1:], name.rpartition("__")[0])
         tools, endings = self.values("tool"), tuple("/" + ending for ending in self.values("file"))

@@ -37,7 +37,7 @@ CREATE INDEX IF NOT EXISTS parts_by_session ON parts (session);
 CREATE TABLE IF NOT EXISTS ledgers (part INTEGER PRIMARY KEY, ledger BLOB, cursor BLOB);
 CREATE TABLE IF NOT EXISTS segments (
     id INTEGER PRIMARY KEY, layer INTEGER, newest REAL, weight INTEGER, start INTEGER, stop INTEGER,
-    overflows INTEGER, text BLOB, entries BLOB);
+    overflows INTEGER, text BLOB, columns BLOB);
 CREATE INDEX IF NOT EXISTS segments_by_layer ON segments (layer, newest, weight);
 CREATE TABLE IF NOT EXISTS sessions (key TEXT PRIMARY KEY, revision INTEGER, session BLOB);
 CREATE TABLE IF NOT EXISTS tallies (key TEXT PRIMARY KEY, tally BLOB);
@@ -50,14 +50,18 @@ COMMIT;
 """
 
 
+_COMPRESSOR = zstd.ZstdCompressor(
+    options={zstd.CompressionParameter.compression_level: -1, zstd.CompressionParameter.checksum_flag: 1}
+)
+
+
 def pack(data: Any) -> bytes:
-    options = {zstd.CompressionParameter.compression_level: 1, zstd.CompressionParameter.checksum_flag: 1}
-    return zstd.compress(marshal.dumps(data), options=options)  # type: ignore[arg-type]
+    return _COMPRESSOR.compress(marshal.dumps(data), _COMPRESSOR.FLUSH_FRAME)
 
 
 def unpack(blob: bytes) -> Any:
     try:
-        return marshal.loads(zstd.decompress(blob))
+        return marshal.loads(zstd.ZstdDecompressor().decompress(blob))
     except (zstd.ZstdError, TypeError, EOFError, ValueError):
         raise sqlite3.DatabaseError("a row is damaged") from None
 

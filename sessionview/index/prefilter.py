@@ -18,6 +18,8 @@ _FOLD_TO_ASCII = "ßİŉſǰẖẗẘẙẚẞ\u212aﬀﬁﬂﬃﬄﬅﬆ"
 _MAY_BE_ESCAPED = re.compile(r'["\\/\x00-\x1f\ufffd]')
 _COLOUR = re.compile(rb"\\u001b\[[0-9;]*m")
 
+Find = Callable[[bytes | memoryview, bytes], int]
+
 
 class Prefilter:
     def __init__(self, words: Iterable[str]) -> None:
@@ -28,6 +30,13 @@ class Prefilter:
             for letter in _FOLD_TO_ASCII
             if any(needle.isascii() and _overlap(letter.casefold(), needle) for needle in needles)
         ]
+
+    def may_hold(self, text: bytes) -> bool:
+        """The same question of plain UTF-8."""
+        if any(stringzilla.contains(text, letter) for letter in self.disguises):
+            text = stringzilla.utf8_uncased_fold(text)
+        lowered = stringzilla.translate(text, _LOWER)
+        return all(_finder(needle)(lowered, needle) >= 0 for needle in self.needles)
 
     def scan(self, raw: bytes, base: int) -> Callable[[Iterable[Span]], bool] | None:
         """A test of whether the records at some spans may hold all words. None if no line of `raw` can."""
@@ -42,13 +51,19 @@ class Prefilter:
                 uncoloured[start] = line
         places = []
         for needle in self.needles:
-            find = stringzilla.find if needle.isascii() else stringzilla.utf8_uncased_search
+            find = _finder(needle)
             starts = [start for start, _ in (*doubts, *_lines_with(lowered, needle, find))]
             starts += [start for start, line in uncoloured.items() if find(line, needle) >= 0]
             if not starts:
                 return None
             places.append(sorted(base + start for start in starts))
         return lambda spans: all(any(_holds(span, starts) for span in spans) for starts in places)
+
+
+def _finder(needle: bytes) -> Find:
+    """Lowering ASCII and searching exactly is many times faster than searching without case."""
+    find: Find = stringzilla.find if needle.isascii() else stringzilla.utf8_uncased_search
+    return find
 
 
 def _overlap(letters: str, needle: str) -> bool:
@@ -61,7 +76,7 @@ def _overlap(letters: str, needle: str) -> bool:
     )
 
 
-def _lines_with(raw: bytes, needle: bytes, find: Callable[[memoryview, bytes], int]) -> Iterator[tuple[int, int]]:
+def _lines_with(raw: bytes, needle: bytes, find: Find) -> Iterator[tuple[int, int]]:
     view, stop = memoryview(raw), 0
     while (found := find(view[stop:], needle)) >= 0:
         place = stop + found

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, time
 from math import inf
 from typing import Any
@@ -48,11 +48,12 @@ class Prices:
         return periods
 
 
-def cost(tiers: Tiers, tokens: tuple[int, ...], searches: int, premium: float) -> float:
-    """Tiers apply per request, so never price summed tokens."""
-    fresh, output, read, written, written_1h = tokens
+def cost(tiers: Tiers, request: Sequence[int], premium: float) -> float:
+    fresh, output, read, written, written_1h, searches = request
     prompt = fresh + read + written + written_1h
-    rates = next(rates for above, rates in tiers if prompt > above) if len(tiers) > 1 else tiers[0][1]
+    rates = tiers[-1][1]
+    if len(tiers) > 1 and prompt > tiers[-2][0]:
+        rates = next(rates for above, rates in tiers if prompt > above)
     dollars = fresh * rates[0] + output * rates[1] + read * rates[2] + written * rates[3] + written_1h * rates[4]
     return dollars * premium / 1e6 + searches * rates[5] / 1e3
 

@@ -6,11 +6,12 @@ import os
 import sqlite3
 from collections.abc import Iterator, Mapping
 from dataclasses import fields
-from functools import partial
+from operator import attrgetter
 from typing import NamedTuple
 
 from sessionview.index.database import Index, seal, writing
-from sessionview.index.digest import Digest, Digester, segment_ids, source_name
+from sessionview.index.digest import Digest, Digester, source_name
+from sessionview.index.segments import segment_ids
 from sessionview.index.sessions import Builder
 from sessionview.index.workers import spread
 from sessionview.model import Facts
@@ -20,6 +21,8 @@ FIRST_BATCH, BATCH = 1 << 20, 12 << 20
 FILE_OVERHEAD = 48 << 10
 """What opening and storing a part costs, in bytes parsed in the same time."""
 WORTH_WORKERS = 16 << 20
+
+_FIELDS_OF = attrgetter(*(field.name for field in fields(Facts)))
 
 
 class Job(NamedTuple):
@@ -41,19 +44,18 @@ class Refresh:
     def run(self) -> Iterator[float]:
         """Yields the share that is done, each time that more sessions can be seen."""
         with self.index.connect() as db:
-            builder = Builder(db, self.sources, self.prices)
             jobs, gone = self._compare(db)
-            self._commit(builder, [], gone)
+            if gone:
+                self._commit(db, [], gone)
             total, done = sum(job.weight for job in jobs), 0
-            work = partial(_digest, self.index)
-            for results in spread(work, _batches(jobs, total), in_order=False, parallel=total > WORTH_WORKERS):
-                self.troubles += [result for _, result in results if isinstance(result, str)]
-                self._commit(builder, [(job.source, new) for job, new in results if isinstance(new, Digest)], [])
-                done += sum(job.weight for job, _ in results)
+            steps = spread(self._read, _batches(jobs, total), in_order=False, parallel=total > WORTH_WORKERS)
+            for weight, troubles in steps:
+                self.troubles += troubles
+                done += weight
                 yield done / total
             if db.execute("SELECT 1 FROM notes WHERE name = 'unsettled'").fetchone():
                 with writing(db):
-                    builder.settle()
+                    Builder(db, self.sources, self.prices).settle()
                     db.execute("DELETE FROM notes WHERE name = 'unsettled'")
 
     def _compare(self, db: sqlite3.Connection) -> tuple[list[Job], list[int]]:
@@ -74,13 +76,30 @@ class Refresh:
                 self.troubles.append(_trouble(str(source.root), error))
         return jobs, gone + [part_id for parts in stored.values() for part_id, _ in parts.values()]
 
-    def _commit(self, builder: Builder, digests: list[tuple[Source, Digest]], gone: list[int]) -> None:
-        if not digests and not gone:
-            return
-        db = builder.db
+    def _read(self, batch: list[Job]) -> tuple[int, list[str]]:
+        """Digest and store some parts. A worker writes its own rows, which is quicker than sending them back."""
+        digests, troubles = [], []
+        with self.index.connect() as db:
+            for job in batch:
+                try:
+                    digester = Digester(job.source, job.part)
+                    if job.known:
+                        digester.resume(db)
+                    if digest := digester.run() or Digester(job.source, job.part).run():
+                        digests.append((job, digest))
+                except FileNotFoundError:
+                    continue
+                except OSError as error:
+                    troubles.append(_trouble(job.part.path, error))
+            if digests:
+                self._commit(db, digests, [])
+        return sum(job.weight for job in batch), troubles
+
+    def _commit(self, db: sqlite3.Connection, digests: list[tuple[Job, Digest]], gone: list[int]) -> None:
         with writing(db):
             touched = {key for part_id in gone for key in _forget(db, part_id)}
-            touched.update(key for source, digest in digests for key in _store(db, source, digest))
+            touched.update(key for job, digest in digests for key in _store(db, job.source, job.part, digest))
+            builder = Builder(db, self.sources, self.prices)
             for key in touched:
                 builder.build(key)
             db.execute("INSERT OR IGNORE INTO notes VALUES ('unsettled', NULL)")
@@ -89,44 +108,31 @@ class Refresh:
 def _batches(jobs: list[Job], total: int) -> list[list[Job]]:
     """Newest first and small at first, so that a list shows at once. A giant starts early, lest it finish alone."""
     jobs = sorted(jobs, key=lambda job: -job.part.modified)
-    giants = [job for job in jobs if job.weight > max(total / 20, BATCH)]
+    giant = max(total / 20, BATCH)
     batches: list[list[Job]] = []
     room = 0
     for job in jobs:
-        if job not in giants:
+        if job.weight <= giant:
             if room <= 0:
                 room = min(FIRST_BATCH << min(len(batches), 8), BATCH)
                 batches.append([])
             batches[-1].append(job)
             room -= job.weight
-    return batches[:2] + [[job] for job in giants] + batches[2:]
-
-
-def _digest(index: Index, batch: list[Job]) -> list[tuple[Job, Digest | str | None]]:
-    results: list[tuple[Job, Digest | str | None]] = []
-    for job in batch:
-        try:
-            digester = Digester(job.source, job.part)
-            if job.known:
-                digester.resume(index)
-            results.append((job, digester.run() or Digester(job.source, job.part).run()))
-        except OSError as error:
-            results.append((job, None if isinstance(error, FileNotFoundError) else _trouble(job.part.path, error)))
-    return results
+    return batches[:2] + [[job] for job in jobs if job.weight > giant] + batches[2:]
 
 
 def _trouble(path: str, error: OSError) -> str:
     return f"cannot read {path}: {error.strerror or error}"
 
 
-def _store(db: sqlite3.Connection, source: Source, digest: Digest) -> list[str]:
+def _store(db: sqlite3.Connection, source: Source, part: Part, digest: Digest) -> list[str]:
     """Replace a part's rows, and return the sessions that this touches."""
-    part, facts = digest.part, digest.facts
+    facts = digest.facts
     name, path = source_name(source), os.fsencode(part.path)
     old = db.execute("SELECT id FROM parts WHERE source = ? AND path = ?", (name, path)).fetchone()
     touched = _forget(db, old[0]) if old else []
     facts.session = facts.session.encode(errors="replace").decode()
-    key, sealed = f"{source.agent}:{facts.session}", seal(tuple(getattr(facts, field.name) for field in fields(Facts)))
+    key, sealed = f"{source.agent}:{facts.session}", seal(_FIELDS_OF(facts))
     row = old and old[0], name, path, part.stamp, part.size, part.modified, key, sealed
     part_id = db.execute("INSERT INTO parts VALUES (?, ?, ?, ?, ?, ?, ?, 0, ?)", row).lastrowid or 0
     db.execute("INSERT INTO ledgers VALUES (?, ?, ?)", (part_id, digest.ledger, digest.cursor))

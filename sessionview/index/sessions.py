@@ -14,7 +14,7 @@ from typing import NamedTuple
 from sessionview.index.database import pack, seal, unseal
 from sessionview.index.digest import source_name
 from sessionview.index.prices import Prices
-from sessionview.index.tally import Tally
+from sessionview.index.tally import Tally, unhashed
 from sessionview.model import Facts, Session
 from sessionview.sources.base import Source
 from sessionview.text import one_line
@@ -76,14 +76,14 @@ class Builder:
             return
         ledgers = db.execute(f"SELECT ledger FROM ledgers WHERE part IN ({numbers})").fetchall()
         tally = Tally((ledger for (ledger,) in ledgers), ceded, self.prices)
-        if self.sources[0].origin == "file" and tally.inherited:
+        if self.sources[0].origin == "file" and tally.claims[1]:
             # A loose fork has no original at hand to cede to.
-            tally = Tally((ledger for (ledger,) in ledgers), set(tally.inherited), self.prices)
+            tally = Tally((ledger for (ledger,) in ledgers), set(unhashed(tally.claims[1])), self.prices)
         session = self._session(parts, tally)
         rank = f"{not session.path:d}{bool(session.parent):d}{session.started:015.3f}{session.updated:015.3f}{key}"
-        claims = key, rank, _signature(ceded), tally.own.tobytes(), tally.inherited.tobytes()
+        claims = key, rank, _signature(ceded), *tally.claims
         db.execute("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?)", (key, time.time_ns(), seal(tuple(session))))
-        db.execute("INSERT OR REPLACE INTO tallies VALUES (?, ?)", (key, pack(tally.rows())))
+        db.execute("INSERT OR REPLACE INTO tallies VALUES (?, ?)", (key, pack((tally.spend, tally.work))))
         db.execute("INSERT OR REPLACE INTO claims VALUES (?, ?, ?, ?, ?)", claims)
 
     def settle(self) -> None:
@@ -93,7 +93,7 @@ class Builder:
         ceded: dict[str, set[int]] = {row[0]: set() for row in rows}
         for column in (2, 3):
             for row in rows:
-                keys = memoryview(row[column]).cast("Q").tolist()
+                keys = unhashed(row[column])
                 ceded[row[0]].update(claimed.intersection(keys))
                 claimed.update(keys)
         for key, signature, _, _ in rows:

@@ -10,7 +10,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from sessionview.index.database import Index
-from sessionview.index.digest import PROMPTS
+from sessionview.index.segments import PROMPTS
 from sessionview.query import Query
 
 _WORD = re.compile(r"[^\W\d]{4,40}")

@@ -78,25 +78,26 @@ class Report:
         for session in sessions:
             if (key := session.key) not in tallies:
                 continue
-            spend, work, tools, skills = unpack(tallies[key])
+            spend, work = unpack(tallies[key])
             counted = first <= session.updated / SLOT < last
             for (slot, model), (*tokens, cost) in spend.items():
                 if first <= slot < last and admits_model(model):
                     counted = True
                     self._spend(session, local(slot).date(), model, tokens, cost)
-            for slot, (prompts, added, removed, commits) in work.items():
+            used: tuple[list[str], list[str]] = [], []
+            for slot, (prompts, added, removed, commits, tools, skills) in work.items():
                 if first <= slot < last:
                     counted, when = True, local(slot)
                     self.days[when.date()].count += prompts
                     self.hours[when.weekday(), when.hour] += prompts
                     self.prompts, self.commits = self.prompts + prompts, self.commits + commits
                     self.added, self.removed = self.added + added, self.removed + removed
-            for table, counts in ((self.tools, tools), (self.skills, skills)):
-                for (slot, name), count in counts.items():
-                    if first <= slot < last:
-                        amount = table[name]
-                        amount.count += count
-                        amount.sessions.add(key)
+                    used[0].extend(tools)
+                    used[1].extend(skills)
+            for table, names in zip((self.tools, self.skills), used, strict=True):
+                for name, count in Counter(names).items() if names else ():
+                    table[name].count += count
+                    table[name].sessions.add(key)
             if counted and session.path:
                 self.sessions[key] = session
             yield

@@ -14,7 +14,8 @@ from sessionview.sources.fields import Record, mapping
 from sessionview.sources.parser import Parser, Update
 
 LINE_LIMIT = 64 << 20
-BUFFER = 1 << 18
+BUFFER = 1 << 16
+NEWLINE = ord("\n")
 FINGERPRINT = 256
 SALVAGE_ATTEMPTS = 200
 
@@ -87,7 +88,8 @@ class LineReader:
         self.parser = make_parser()
         self.offset, self.skipping = start, start > 0
         self.seen: tuple[int, int, int] | None = None
-        self.fingerprint = b""
+        self.head = self.tail = b""
+        """The first and the last bytes that were read. If either changes, the file was rewritten."""
         self.caught_up = False
 
     def read(self, budget: int) -> Update | None:
@@ -99,16 +101,16 @@ class LineReader:
             reset = self.seen is not None and now != self.seen and not self._only_grew(self.seen, now)
             if reset:
                 self.parser, self.offset, self.skipping = self.make_parser(), 0, False
+                self.head = self.tail = b""
             self.seen = now
             file.seek(self.offset)
             self.caught_up = self._feed(file, self.offset + budget)
-        self.fingerprint = self._fingerprint()
         return self.parser.take(caught_up=self.caught_up, reset=reset)
 
     def _feed(self, file: BinaryIO, stop: int) -> bool:
-        parser, offset, readline = self.parser, self.offset, file.readline
-        while offset < stop and (line := readline(LINE_LIMIT)):
-            size, whole = len(line), line[-1] == 10
+        parser, offset, last = self.parser, self.offset, b""
+        while offset < stop and (line := file.readline(LINE_LIMIT)):
+            size, whole = len(line), line[-1] == NEWLINE
             if self.skipping:
                 self.skipping = not whole
             elif whole or (size < LINE_LIMIT and self._is_finished(line)):
@@ -118,10 +120,12 @@ class LineReader:
                 self.skipping = True
             else:
                 break
-            offset += size
+            if not offset:
+                self.head = line[:FINGERPRINT]
+            offset, last = offset + size, line
             if not whole and size < LINE_LIMIT:
                 break
-        self.offset = offset
+        self.offset, self.tail = offset, last[-FINGERPRINT:] or self.tail
         return offset < stop
 
     def _is_finished(self, line: bytes) -> bool:
@@ -130,14 +134,11 @@ class LineReader:
             return True
         return line.rstrip().endswith(b"}") and bool(salvage(line, self.parser.is_record)[0])
 
-    def _fingerprint(self) -> bytes:
-        length = min(self.offset, FINGERPRINT)
-        return b"".join(read_spans(self.path, [(0, length), (self.offset - length, length)]))
-
     def _only_grew(self, before: tuple[int, int, int], now: tuple[int, int, int]) -> bool:
-        if now[0] != before[0] or now[1] <= before[1] or self._fingerprint() != self.fingerprint:
+        if now[0] != before[0] or now[1] <= before[1]:
             return False
-        if self.skipping or self.fingerprint[-1:] in b"\n":
-            return True
-        # The last line was taken for finished without its newline. If more than that came, it was not.
-        return read_spans(self.path, [(self.offset, 1)]) == [b"\n"] and self.fingerprint.endswith((b"}", b"}\r"))
+        spans = (0, len(self.head)), (self.offset - len(self.tail), len(self.tail)), (self.offset, 1)
+        head, tail, following = read_spans(self.path, spans)
+        # A last line may have been taken for finished without its newline. If more than that came, it was not.
+        finished = self.skipping or tail[-1:] in b"\n" or (following == b"\n" and tail.endswith((b"}", b"}\r")))
+        return finished and (head, tail) == (self.head, self.tail)

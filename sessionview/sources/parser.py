@@ -9,6 +9,8 @@ from sessionview.model import Block, Facts, Span, Usage
 from sessionview.sources.fields import Record
 
 OPENING_LENGTH = 300
+_ASIDES = frozenset(("command", "notice", "compaction"))
+"""These neither move a session up the list nor say that it is at work."""
 
 
 @dataclass(slots=True)
@@ -26,9 +28,9 @@ class Update:
     abandoned: Set[str] = frozenset()
 
 
-def merged(old: Usage | None, new: Usage) -> Usage:
+def merged(old: Usage, new: Usage) -> Usage:
     """A request at its final size: early records may hold placeholders."""
-    return new if old is None else Usage._make((*old[:3], *map(max, old[3:10], new[3:10]), *old[10:]))
+    return Usage._make((*old[:3], *map(max, old[3:10], new[3:10]), *old[10:]))
 
 
 class Parser:
@@ -62,15 +64,15 @@ class Parser:
     def add(self, block: Block) -> Block:
         self._blocks[block.id] = block
         kind, facts = block.kind, self.facts
-        if kind == "command":
-            self._first_command = self._first_command or (block.text[:OPENING_LENGTH], block.time)
-        elif kind == "notice":
-            facts.busy = facts.busy and not block.failed
-        elif kind != "compaction":
+        if kind not in _ASIDES:
             facts.listed, facts.busy = True, kind != "reply"
             self.active(block.time)
             if kind == "prompt":
                 self.changed(block)
+        elif kind == "command":
+            self._first_command = self._first_command or (block.text[:OPENING_LENGTH], block.time)
+        elif block.failed:
+            facts.busy = False
         return block
 
     def changed(self, block: Block) -> None:
@@ -85,7 +87,8 @@ class Parser:
             self.facts.started = self.facts.started or time
 
     def spend(self, usage: Usage) -> None:
-        self._usage[usage.key] = merged(self._usage.get(usage.key), usage)
+        if (known := self._usage.setdefault(usage.key, usage)) is not usage:
+            self._usage[usage.key] = merged(known, usage)
 
     def damaged(self, span: Span, why: str = "") -> None:
         """Say in the transcript that a line was lost. A run of lost lines gets one notice."""

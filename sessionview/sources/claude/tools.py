@@ -6,7 +6,7 @@ import re
 
 from sessionview.model import Action, Block, Call, Diff, Hunk, Mark
 from sessionview.sources.claude.wrappers import tagged, without_reminders
-from sessionview.sources.fields import Record, count, mapping, mappings, string
+from sessionview.sources.fields import Record, count, mapping, mappings, string, strings
 
 _TOOLS: dict[str, tuple[Action, str]] = {
     "Bash": ("bash", "command"),
@@ -31,9 +31,11 @@ _TOOLS: dict[str, tuple[Action, str]] = {
 }
 """Each tool's action, and the argument that is its target."""
 
+_NEW_TEXT = {"Write": "content", "NotebookEdit": "new_source"}
 _MARKS: dict[str, Mark] = {"in_progress": "active", "completed": "done"}
 _EXIT_CODE = re.compile(r"Exit code (\d+)")
 
+IN_BACKGROUND = "in background"
 Tasks = dict[str, tuple[Mark, str]]
 
 
@@ -45,8 +47,8 @@ def begin(name: str, given: object) -> tuple[str, Call]:
     if action == "bash":
         call.note = string(arguments.get("description"))
     elif action == "edit":
-        edits = mappings(arguments.get("edits")) or [arguments]
-        new_text = {"Write": "content", "NotebookEdit": "new_source"}.get(name, "new_string")
+        edits = mappings(arguments["edits"]) if "edits" in arguments else [arguments]
+        new_text = _NEW_TEXT.get(name, "new_string")
         pairs = [(string(edit.get("old_string")), string(edit.get(new_text))) for edit in edits]
         call.diffs = [Diff(target, None, pairs, name == "Write")]
     elif action == "agent":
@@ -61,13 +63,13 @@ def begin(name: str, given: object) -> tuple[str, Call]:
     return target, call
 
 
-def finish(block: Block, call: Call, result: Record, details: Record, tasks: Tasks) -> None:
-    """Complete a call from its `tool_result` block and the `toolUseResult` beside it."""
+def finish(block: Block, call: Call, result: Record, details: Record, tasks: Tasks) -> str:
+    """Complete a call from its `tool_result` block and the `toolUseResult` beside it. Returns its output."""
     content = result.get("content")
     if type(content) is not str:
         texts = (string(item.get("text")) or string(item.get("tool_name")) for item in mappings(content))
         content = "\n".join(filter(None, texts))
-    call.output = content = without_reminders(content)
+    call.output = content = without_reminders(content) if "</system-reminder>" in content[-24:] else content
     action = call.action
     if result.get("is_error"):
         block.failed = True
@@ -85,7 +87,7 @@ def finish(block: Block, call: Call, result: Record, details: Record, tasks: Tas
     elif action == "agent":
         call.subagent = call.subagent or string(details.get("agentId"))
         if details.get("status") == "async_launched":
-            call.status = "in background"
+            call.status = IN_BACKGROUND
     elif action == "question":
         call.items = _questions(mapping(call.input), mapping(details.get("answers")))
     elif action == "plan":
@@ -96,6 +98,7 @@ def finish(block: Block, call: Call, result: Record, details: Record, tasks: Tas
     if "bashEditDiff" in details:
         files = mappings(mapping(details["bashEditDiff"]).get("files"))
         call.diffs = [Diff(string(file.get("filePath")), _hunks(file.get("hunks"))) for file in files]
+    return content
 
 
 def persisted_name(output: str, details: Record) -> str:
@@ -106,9 +109,8 @@ def persisted_name(output: str, details: Record) -> str:
 
 def _hunks(patch: object) -> list[Hunk]:
     return [
-        Hunk(count(hunk.get("oldStart")), count(hunk.get("newStart")), [line for line in lines if type(line) is str])
+        Hunk(count(hunk.get("oldStart")), count(hunk.get("newStart")), strings(hunk.get("lines")))
         for hunk in mappings(patch)
-        if type(lines := hunk.get("lines")) is list
     ]
 
 

@@ -10,23 +10,15 @@ US_ONLY = 1.1
 
 
 def to_usage(usage: Record, key: str, time: float, model: str, inherited: bool, message: str, side: bool) -> Usage:
-    get = usage.get
-    lifetimes = mapping(get("cache_creation"))
-    hour = count(lifetimes.get("ephemeral_1h_input_tokens", 0))
-    written = count(get("cache_creation_input_tokens", 0)) or hour + count(lifetimes.get("ephemeral_5m_input_tokens"))
-    searches = get("server_tool_use")
-    return Usage(
-        key,
-        time,
-        model,
-        count(get("input_tokens")),
-        count(get("output_tokens")),
-        count(get("cache_read_input_tokens", 0)),
-        written - hour if written > hour else 0,
-        hour,
-        count(mapping(searches).get("web_search_requests", 0)) if searches else 0,
-        (FAST_MODE if get("speed") == "fast" else 1.0) * (US_ONLY if get("inference_geo") == "us" else 1.0),
-        inherited,
-        message,
-        side,
-    )
+    fresh, output = count(usage.get("input_tokens")), count(usage.get("output_tokens"))
+    read, written = count(usage.get("cache_read_input_tokens", 0)), count(usage.get("cache_creation_input_tokens", 0))
+    hour = searches = 0
+    if type(lifetimes := usage.get("cache_creation")) is dict:
+        hour = count(lifetimes.get("ephemeral_1h_input_tokens", 0))
+        written = max(written - hour, 0) if written else count(lifetimes.get("ephemeral_5m_input_tokens", 0))
+    if server_tools := usage.get("server_tool_use"):
+        searches = count(mapping(server_tools).get("web_search_requests", 0))
+    premium = FAST_MODE if usage.get("speed") == "fast" else 1.0
+    if usage.get("inference_geo") == "us":
+        premium *= US_ONLY
+    return Usage(key, time, model, fresh, output, read, written, hour, searches, premium, inherited, message, side)
