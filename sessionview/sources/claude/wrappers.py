@@ -37,12 +37,17 @@ def without_reminders(text: str) -> str:
     return text
 
 
+def _wrapper(text: str) -> str:
+    """The tag that the text starts with. One that is never closed was typed by a person."""
+    opening = _OPENING_TAG.match(text)
+    return opening[1] if opening and f"</{opening[1]}>" in text else ""
+
+
 def classify(text: str) -> tuple[Meaning, str]:
     """What a text block of a `user` record is, and its text without wrappers."""
     text = text.strip()
-    while (opening := _OPENING_TAG.match(text)) and opening[1] in _CONTEXT:
-        text = text.partition(f"</{opening[1]}>")[2].lstrip()
-    tag = opening[1] if opening else ""
+    while (tag := _wrapper(text)) in _CONTEXT:
+        text = text.partition(f"</{tag}>")[2].lstrip()
     if tag in ("command-name", "command-message"):
         name = (tagged(text, "command-name") or tagged(text, "command-message")).strip()
         return "command", f"/{name.removeprefix('/')} {tagged(text, 'command-args')}".strip()
