@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import ntpath
 import os
 import shlex
 import shutil
+import signal
 import sys
 from collections.abc import Sequence
 from typing import NamedTuple, NoReturn
@@ -12,30 +14,41 @@ from typing import NamedTuple, NoReturn
 from sessionview.config import settings_file
 from sessionview.history import History
 from sessionview.model import Problem, Session
+from sessionview.text import clean
 
 
 class Handover(NamedTuple):
     argv: list[str]
     cwd: str
     environment: dict[str, str]
+    """A variable with an empty value is taken away."""
 
     def as_shell(self) -> str:
-        variables = "".join(f"{name}={shlex.quote(value)} " for name, value in self.environment.items())
-        return f"cd {shlex.quote(self.cwd)} && {variables}{shlex.join(self.argv)}"
+        """The directory comes from a transcript, and quoting does not keep a terminal from acting on it."""
+        if clean(self.cwd) != self.cwd or not (self.cwd.startswith("/") or ntpath.isabs(self.cwd)):
+            raise Problem(f"the session's directory {self.cwd!r} cannot be put in a shell command")
+        words = [f"{name}={shlex.quote(value)}" for name, value in self.environment.items() if value]
+        words += [f"env -u {name}" for name, value in self.environment.items() if not value]
+        return f"cd {shlex.quote(self.cwd)} && {' '.join([*words, shlex.join(self.argv)])}"
 
     def program(self) -> str:
         """The file to run. It is looked up before changing directory, so that a project cannot supply its own."""
-        if found := shutil.which(os.path.expanduser(self.argv[0])):
+        if found := shutil.which(self.argv[0]):
             return os.path.abspath(found)
         raise Problem(f"'{self.argv[0]}' is not on your PATH; name the command under [resume] in {settings_file()}")
 
     def run(self) -> NoReturn:
         """Replace this process. No shell is involved."""
         program = self.program()
+        inherited = {name: value for name, value in os.environ.items() if name not in self.environment}
+        given = {name: value for name, value in self.environment.items() if value}
         sys.stdout.flush()
+        # Python ignores these, and an ignored signal stays so across exec.
+        for ignored in {"SIGPIPE", "SIGXFSZ"} & set(dir(signal)):
+            signal.signal(getattr(signal, ignored), signal.SIG_DFL)
         try:
             os.chdir(self.cwd)
-            os.execve(program, self.argv, {**os.environ, **self.environment, "PWD": self.cwd})
+            os.execve(program, self.argv, {**inherited, **given, "PWD": self.cwd})
         except OSError as error:
             raise Problem(f"cannot run {program} in {self.cwd}: {error.strerror}") from None
 
@@ -59,7 +72,8 @@ def plan(history: History, session: Session, fork: bool = False, extra: Sequence
         raise Problem(f"cannot resume: '{session.id}' is not a session id")
     if not session.cwd or "\0" in session.cwd:
         raise Problem("cannot resume: the session does not record its directory")
-    command = history.settings.resume.get(source.agent, [source.command])
+    program, *options = history.settings.resume.get(source.agent, [source.command])
+    command = [os.path.expanduser(program), *options]
     environment = source.resume_environment()
     handover = Handover([*command, *source.resume_arguments(session, fork), *extra], session.cwd, environment)
     running = not fork and session.key in history.live()
@@ -79,6 +93,9 @@ def in_existing_directory(plan: Plan) -> Plan:
     """If the session's directory is gone, offer to resume in the current one."""
     if os.path.isdir(plan.handover.cwd) and os.path.isabs(plan.handover.cwd):
         return plan
-    here = os.getcwd()
+    try:
+        here = os.getcwd()
+    except OSError:
+        here = os.path.expanduser("~")
     doubt = f"The directory {plan.handover.cwd} is gone. The session will resume in {here}, where its tools will run."
     return Plan(plan.handover._replace(cwd=here), [*plan.doubts, doubt], plan.running)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -33,7 +34,7 @@ class ClaudeSource(Source):
     @classmethod
     def discover(cls) -> Sequence[Source]:
         if configured := os.environ.get("CLAUDE_CONFIG_DIR"):
-            return [cls(Path(configured).expanduser().absolute(), "configured")]
+            return [cls(Path(os.path.expanduser(configured)).absolute(), "configured")]
         return [cls(default_root())]
 
     @classmethod
@@ -58,6 +59,8 @@ class ClaudeSource(Source):
             beside = (part for part in find_files(self.root.parent, ".jsonl", 0) if f"{os.sep}agent-" in part.path)
             below = find_files(str(self.root).removesuffix(".jsonl") + os.sep + "subagents", ".jsonl", 3)
             return {file_part(str(self.root)), *below, *(beside if self.is_id(self.root.stem) else ())}
+        with suppress(FileNotFoundError):
+            os.scandir(self.folder).close()
         return find_files(self.folder, ".jsonl", 6)
 
     def open(self, path: str) -> Reader:
@@ -92,7 +95,9 @@ class ClaudeSource(Source):
         return ["--resume", session.id, *(["--fork-session"] if fork else [])]
 
     def resume_environment(self) -> dict[str, str]:
-        return {} if self.bare or self.origin in ("default", "archive") else {"CLAUDE_CONFIG_DIR": str(self.root)}
+        if self.origin == "default":
+            return {"CLAUDE_CONFIG_DIR": ""} if os.environ.get("CLAUDE_CONFIG_DIR") else {}
+        return {} if self.bare or self.origin == "archive" else {"CLAUDE_CONFIG_DIR": str(self.root)}
 
     def retention_days(self) -> int | None:
         if self.bare or self.origin in ("archive", "demo"):
