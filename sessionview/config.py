@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import os
 import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -65,7 +67,8 @@ def _checked(key: str, value: Any) -> Any:
     if key == "theme":
         _require(isinstance(value, str), "theme must be a name in quotes")
     elif key == "roots":
-        _require(_is_words(value), "roots must be a list of folders")
+        valid = _is_words(value) and all(os.path.isabs(os.path.expanduser(root)) for root in value)
+        _require(valid, "roots must be a list of folders, each starting with / or ~/")
     elif key == "archive":
         _require(isinstance(value, bool), "archive must be true or false")
     elif key == "resume":
@@ -83,14 +86,14 @@ def _checked(key: str, value: Any) -> Any:
 
 
 def _is_words(value: object) -> bool:
-    return isinstance(value, list) and all(isinstance(word, str) for word in value)
+    return isinstance(value, list) and all(isinstance(word, str) and "\0" not in word for word in value)
 
 
 def _is_price(rates: object) -> bool:
     return (
         isinstance(rates, dict)
         and set(PRICE_KEYS[:2]) <= set(rates) <= set(PRICE_KEYS)
-        and all(type(rate) in (int, float) and rate >= 0 for rate in rates.values())
+        and all(type(rate) in (int, float) and 0 <= rate < math.inf for rate in rates.values())
     )
 
 

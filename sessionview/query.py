@@ -6,6 +6,7 @@ import os
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Container, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
 from itertools import accumulate
@@ -32,7 +33,7 @@ FILTERS = {
     "is": ", ".join(STATES[:-1]) + " or " + STATES[-1],
 }
 
-_TOKEN = re.compile(rf'(?i)({"|".join(FILTERS)}):(?:"([^"]*)"?|(\S*))|"([^"]+)(?:"(?!\S)|\Z)|(\S+)')
+_TOKEN = re.compile(rf'((?ai:{"|".join(FILTERS)})):(?:"([^"]*)"?|(\S*))|"([^"]+)(?:"(?!\S)|\Z)|(\S+)')
 SNIPPET_LEAD, SNIPPET_LENGTH = 30, 200
 
 
@@ -118,14 +119,14 @@ class Query:
         return "model" not in self.filters or any(value in model.casefold() for value in self.filters["model"])
 
     def select(self, sessions: Iterable[Session], starred: Container[str], live: Container[str]) -> list[Session]:
-        """The sessions that pass the filters on sessions."""
+        """The sessions that pass the filters on sessions. A search goes by each block's own time instead."""
+        searching = bool(self.words) or self.wants_calls
         states, agents = self.values("is"), self.values("agent")
         chosen = _named(list(sessions), self.values("project"), lambda session: _portable(session.project))
         return [
             session
             for session in _named(chosen, self.values("branch"), lambda session: session.branch.casefold())
-            if session.updated >= self.since
-            and session.started < self.until
+            if (searching or (session.updated >= self.since and session.started < self.until))
             and (not agents or session.agent in agents)
             and ("model" not in self.filters or any(map(self.admits_model, session.models)))
             and ("starred" not in states or session.key in starred)
@@ -157,21 +158,25 @@ def _portable(path: str) -> str:
 def _checked(name: str, given: str) -> str:
     value = given.casefold()
     choices = {"is": STATES, "agent": AGENTS}.get(name)
-    if not value or (choices and value not in choices):
+    if not value or (choices and value not in choices) or (name == "file" and not value.strip("/\\")):
         takes = ", ".join(AGENTS) if name == "agent" and value else FILTERS[name]
         raise Problem(f"{name}: takes {takes}" + (f", not '{given}'" if given else ""))
-    if name == "project" and given in (".", ".."):
-        given = os.path.abspath(given)
+    if name in ("since", "until"):
+        _day(name, given)
+    if name == "project" and given.partition("/")[0] in (".", ".."):
+        with suppress(OSError):
+            given = os.path.abspath(given)
     if name in ("project", "file"):
         return _portable(os.path.expanduser(given)).removeprefix("./").strip("/")
     return value
 
 
-def _day(name: str, value: str) -> date:
-    value = {"today": "0d", "yesterday": "1d"}.get(value, value)
+def _day(name: str, given: str) -> date:
+    value = given.casefold()
+    ago = re.fullmatch(r"(\d+)d", {"today": "0d", "yesterday": "1d"}.get(value, value))
     try:
-        day = date.today() - timedelta(int(value[:-1])) if value.endswith("d") else date.fromisoformat(value)
+        day = date.today() - timedelta(int(ago[1])) if ago else date.fromisoformat(value)
         day_start(day), day_start(day, 1)
     except (ValueError, OverflowError, OSError):
-        raise Problem(f"{name}: takes {DATES}, not '{value}'") from None
+        raise Problem(f"{name}: takes {DATES}, not '{given}'") from None
     return day
