@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from sessionview.archive import files
-from sessionview.archive.holdings import can_hold, files_in, listing, name_within
+from sessionview.archive.holdings import can_hold, check_can_hold, files_in, listing, name_within
 from sessionview.config import make_private
 from sessionview.history import History, archive_folder
 from sessionview.index.sessions import Copy, copies_of
@@ -50,8 +50,7 @@ def copy_all(history: History, only: Session | None = None) -> Iterator[Progress
     Raises Problem at once if the archive cannot be written, and at the end if an original could not be read.
     """
     if only:
-        if not can_hold(history, only):
-            raise Problem(f"session {only.id} cannot be archived: only a Claude Code history's sessions can")
+        check_can_hold(history, only)
         with files.changing() as root:
             (root / "removed" / only.id).unlink(missing_ok=True)
     jobs = list(_jobs(history, only))

@@ -26,6 +26,14 @@ def can_hold(history: History, session: Session) -> bool:
     )
 
 
+def check_can_hold(history: History, session: Session) -> None:
+    if not can_hold(history, session):
+        kinds = {"demo": "it is made up", "file": "it is a loose file"}
+        kind = "its file has no name" if session.agent == "claude" else f"it is from {session.agent}"
+        why = kinds.get(history.source_of(session).origin, kind)
+        raise Problem(f"the archive cannot hold {session.id}: {why}, and only Claude Code's own sessions are kept")
+
+
 def holds(history: History, session: Session) -> bool:
     """Whether the archive has a copy, current or not."""
     return can_hold(history, session) and bool(_held(session))
@@ -65,8 +73,7 @@ def _part_names(history: History, session: Session) -> set[str]:
 
 def remove(history: History, session: Session) -> None:
     """Delete every version of a session from the archive, and keep it out until it is archived by name."""
-    if not can_hold(history, session):
-        raise Problem("the archive cannot hold this session")
+    check_can_hold(history, session)
     names = _part_names(history, session)
     with files.changing() as root:
         files.mark(root / "removed" / session.id)

@@ -17,9 +17,11 @@ from sessionview.text import one_line
 def main() -> None:
     # What is built here lives until the end and holds no cycles, so collecting and freeing it is wasted time.
     gc.disable()
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if isinstance(stream := getattr(sys, name), io.TextIOWrapper):
             stream.reconfigure(errors="replace")
+        elif stream is None:
+            setattr(sys, name, open(os.devnull, mode, errors="replace"))  # noqa: SIM115
     os._exit(run(sys.argv[1:]))
 
 
@@ -44,6 +46,8 @@ def warn(message: str) -> None:
 
 def _dispatch(arguments: Sequence[str]) -> int:
     args = parse(arguments)
+    if args.json and isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     from sessionview.cli import commands
     from sessionview.cli.targets import open_history
 

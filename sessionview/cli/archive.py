@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from sessionview import archive
 from sessionview.archive import Progress
+from sessionview.archive.holdings import check_can_hold
 from sessionview.history import History, archive_folder
 from sessionview.model import Problem, Session
 from sessionview.render import words
@@ -21,6 +22,8 @@ def run(history: History, args: Namespace) -> int:
     named = list(dict.fromkeys(history.find(prefix) for prefix in args.ids))
     if args.off and (args.on or named):
         raise Problem("--off goes alone")
+    for session in named:
+        check_can_hold(history, session)
     if args.remove:
         print(_remove(history, named))
     elif args.off:

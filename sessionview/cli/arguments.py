@@ -17,6 +17,7 @@ COMMANDS = {
     "resume": "go back into a session",
     "archive": "keep copies that outlive the agent's clean-up",
 }
+_QUERYING = ("list", "search", "stats")
 _QUERY = 'words and "phrases"; filters: project: branch: agent: model: tool: file: since: until: is:'
 
 
@@ -31,11 +32,13 @@ def parse(arguments: Sequence[str]) -> Namespace:
     words = (at for at, word in enumerate(rest) if not word.startswith("-") and rest[at - 1 : at] != ["--root"])
     at = next(words, None)
     command = rest.pop(at) if at is not None and rest[at] in COMMANDS else "view"
-    if command == "resume" and "--" in rest:
+    if command in ("resume", *_QUERYING) and "--" in rest:
         rest, extra = rest[: rest.index("--")], rest[rest.index("--") + 1 :]
     parser = _parser(command)
     args = parser.parse_args(rest) if "--" in rest else parser.parse_intermixed_args(rest)
     args.command, args.extra = command, extra
+    if command in _QUERYING:
+        args.query = [*args.query, *extra]
     return args
 
 
@@ -56,13 +59,13 @@ def _parser(command: str) -> Parser:
         )
     else:
         parser = Parser(prog=f"sessionview {command}", description=COMMANDS[command])
-    parser.set_defaults(target=None)
+    parser.set_defaults(target=None, json=False)
     add = parser.add_argument
     if command == "view":
         add("target", nargs="?", metavar="ID|FILE|DIR", help="a session (any unique id prefix), a file or a project")
         add("--version", action="version", version=f"sessionview {__version__}")
-    elif command in ("list", "search", "stats"):
-        add("query", nargs="+" if command == "search" else "*", metavar="QUERY", help=_QUERY)
+    elif command in _QUERYING:
+        add("query", nargs="*", metavar="QUERY", help=_QUERY)
         add("--in", dest="scope", choices=("prompts", "conversation", "all"), default="prompts", help="where to look")
         add("--json", action="store_true", help="one object" + " a line" * (command != "stats"))
         add("--limit", type=positive, metavar="N", help="stop after N" if command != "stats" else SUPPRESS)

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import sys
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from itertools import chain, islice
+from typing import TYPE_CHECKING
 
 from sessionview.cli.targets import session_for
 from sessionview.history import History
 from sessionview.model import Problem
 from sessionview.query import Query
+
+if TYPE_CHECKING:
+    from sessionview.index.search import Hit
 
 
 def query_of(args: Namespace) -> Query:
@@ -38,16 +42,25 @@ def search(history: History, args: Namespace) -> int:
         hits = islice(chain.from_iterable(batches), args.limit)
         if not (first := next(hits, None)):
             return 1
+        unwritten = _unwritten(chain([first], hits), vars(args).setdefault("written", set()))
         if args.json:
             from sessionview.export.data import dumps, hit_json
 
-            for hit in chain([first], hits):
+            for hit in unwritten:
                 sys.stdout.write(dumps(hit_json(history.sessions[hit.session], hit)) + "\n")
         else:
             from sessionview.cli.tables import Table
 
-            Table(history).hits(chain([first], hits), query)
+            Table(history).hits(unwritten, query)
     return 0
+
+
+def _unwritten(hits: Iterable[Hit], written: set[object]) -> Iterator[Hit]:
+    """If the index turns out to be damaged halfway, the command runs again with the same `args`."""
+    for hit in hits:
+        if hit.identity not in written:
+            written.add(hit.identity)
+            yield hit
 
 
 def stats(history: History, args: Namespace) -> int:
@@ -89,7 +102,7 @@ def resume(history: History, args: Namespace) -> int:
     plan = resume.in_existing_directory(plan)
     plan.handover.program()
     if plan.doubts and not args.yes:
-        doubts = clean(" ".join(plan.doubts))
+        doubts = clean(" ".join(plan.doubts)) + " With --fork it goes on in a copy." * plan.running
         if not sys.stdin.isatty():
             raise Problem(f"{doubts} Pass --yes to go ahead.")
         print(f"{doubts}\nResume? [y/N] ", end="", file=sys.stderr, flush=True)

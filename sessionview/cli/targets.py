@@ -28,10 +28,22 @@ def open_history(args: Namespace) -> History:
 
 def session_for(history: History, target: str) -> Session:
     if not os.path.isfile(target):
-        return history.find(target)
+        return _named(history, target)
     if session := _stored_in(history, target):
         return session
     raise Problem(f"{target} {_why_not_a_transcript(target)}")
+
+
+def _named(history: History, target: str) -> Session:
+    """A folder in the current directory may be called what an id starts with."""
+    try:
+        return history.find(target)
+    except Problem:
+        if os.path.isdir(target):
+            raise Problem(f"{target} is a folder; name a session's id or file") from None
+        if os.path.exists(target):
+            raise Problem(f"{target} is not a regular file; save the transcript to one first") from None
+        raise
 
 
 def _stored_in(history: History, file: str) -> Session | None:
