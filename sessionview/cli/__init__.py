@@ -38,6 +38,9 @@ def run(arguments: Sequence[str]) -> int:
     except (Problem, OSError) as problem:
         warn(str(problem))
         return 2
+    except MemoryError:
+        warn("out of memory")
+        return 2
 
 
 def warn(message: str) -> None:

@@ -127,6 +127,11 @@ def test_an_error_is_one_line_and_exit_2(small, root, cli, line, said):
     assert said in cli(*line.split()).complaint
 
 
+def test_running_out_of_memory_is_one_line(small, cli, monkeypatch):
+    monkeypatch.setattr("sessionview.export.document", lambda *_: bytearray(1 << 62))
+    assert "out of memory" in cli("show", ID).complaint
+
+
 def test_the_version_and_the_help_exit_0():
     assert (done := execute("--version")).stdout == f"sessionview {__version__}\n" and done.returncode == 0
     assert "--limit" in (done := execute("search", "--help")).stdout and done.returncode == 0

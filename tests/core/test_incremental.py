@@ -74,6 +74,18 @@ def test_a_transcript_read_in_any_appends_equals_one_read_whole(root, story, see
     assert so_far == catch_up(Transcript(thread_of(path)))
 
 
+def test_recorded_files_read_in_appends_equal_those_read_whole(root, samples):
+    rng, files = random.Random(0), sorted(samples.glob("claude-code/*/projects/*/*.jsonl"))
+    assert len(files) >= 30
+    for file in filter(lambda file: file.stat().st_size > 1000, files):
+        (path := root / file.relative_to(file.parents[2])).parent.mkdir(parents=True, exist_ok=True)
+        transcript = Transcript(thread_of(path))
+        for piece in pieces(file.read_bytes(), rng, 16):
+            append(path, piece)
+            so_far = catch_up(transcript)
+        assert so_far == catch_up(Transcript(thread_of(path))), file
+
+
 @pytest.mark.parametrize("seed", range(10))
 def test_an_index_built_from_any_appends_equals_one_built_whole(root, story, cold, seed):
     rng = random.Random(seed)

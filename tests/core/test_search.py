@@ -12,6 +12,7 @@ from sessionview.index import segments
 from sessionview.index.spelling import respelled
 from sessionview.query import SCOPES, Query
 from sessionview.text import searchable
+from sessionview.transcript import Thread, Transcript
 from tests.conftest import indexed
 from tests.core.support import DAY, blocks_in, hits
 
@@ -159,6 +160,19 @@ def test_hits_equal_those_of_a_naive_search_over_parsed_blocks(root, monkeypatch
         naive = [id for id, level, text in blocks if level <= width and all(word in text.casefold() for word in words)]
         assert sorted(hit.entry.id for hit in found) == sorted(naive), words
         assert [hit.entry.time for hit in found] == sorted((hit.entry.time for hit in found), reverse=True)
+
+
+@pytest.mark.parametrize("folder", ["claude-code/1.0.128", "claude-code/2.0.77", "claude-code/2.1.358", "public"])
+def test_recorded_calls_and_commands_are_found_by_any_piece_of_their_text(samples, folder):
+    history, rng = indexed(samples / folder), random.Random(0)
+    threads = [Thread(part.source, part.path) for s in history.sessions.values() for part in history.parts(s).values()]
+    blocks = [block for thread in threads for block in Transcript.whole(thread).blocks.values() if block.call]
+    texts = {block.id: text for block in blocks if (text := searchable(block)).strip()}
+    for id in rng.sample(sorted(texts), 25):
+        start = rng.randrange(max(len(texts[id]) - 20, 1))
+        word = texts[id][start : start + 20].casefold()
+        found = {hit.entry.id for batch in history.search(Query((word,)), "all", fork=False) for hit in batch}
+        assert id in found, word
 
 
 def test_hits_come_newest_first_across_sessions_and_none_is_left_out(root):
