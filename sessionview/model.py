@@ -160,7 +160,7 @@ class Usage(NamedTuple):
     side: bool = False
 
 
-@dataclass(slots=True)
+@dataclass
 class Facts:
     """What a part says of itself."""
 
@@ -193,6 +193,9 @@ class Facts:
     """Names by which other parts may give this one a title."""
     titles_for: dict[str, str] = field(default_factory=dict)
     """Titles for other parts, by anchor."""
+
+    def values(self) -> tuple[Any, ...]:
+        return tuple(vars(self).values())
 
 
 class Tokens(NamedTuple):

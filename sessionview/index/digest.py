@@ -23,7 +23,7 @@ from sessionview.index.segments import (
     text_row,
     text_segments,
 )
-from sessionview.index.tally import ledger
+from sessionview.index.tally import Ledger, ledger
 from sessionview.model import Facts, Usage
 from sessionview.sources.base import Part, Reader, Source, read_all
 from sessionview.sources.parser import Update, merged
@@ -37,7 +37,7 @@ _LAYERS = {"prompt": PROMPTS, "reply": TALK, "thinking": TALK}
 class Digest(NamedTuple):
     facts: Facts
     segments: list[Segment]
-    ledger: bytes
+    ledger: Ledger
     cursor: bytes | None
 
 
@@ -68,7 +68,7 @@ class Digester:
         reader, usage = unpack(found[1])
         self.reader, self.usage = pickle.loads(reader), {row[0]: Usage._make(row) for row in usage}
         for _, *columns in stored:
-            segment = Segment._make(columns)
+            segment = Segment.stored(columns)
             (self.calls if segment.layer == CALLS else self.texts).update((row[1], row) for row in segment.rows())
 
     def run(self) -> Digest | None:

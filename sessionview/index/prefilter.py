@@ -1,6 +1,6 @@
-"""Tells from raw JSON which lines cannot hold a word, so that they need not be parsed.
+"""Tells from raw JSON which records cannot hold a word, so that they need not be parsed.
 
-It never decides a hit. Where an escape or an unusual letter could hide the word, the line stays in.
+It never decides a hit. Where an escape or an unusual letter could hide the word, the record stays in.
 """
 
 from __future__ import annotations
@@ -15,75 +15,93 @@ from sessionview.model import Span
 
 _LOWER = bytes(range(256)).lower()
 _FOLD_TO_ASCII = "ßİŉſǰẖẗẘẙẚẞ\u212aﬀﬁﬂﬃﬄﬅﬆ"
-_MAY_BE_ESCAPED = re.compile(r'["\\/\x00-\x1f\ufffd]')
+_NOT_AS_WRITTEN = re.compile(r'["\\/\x00-\x1f\ufffd !]')
+"""JSON may escape these, or a parser may have put them in, as it does to show a command."""
+_ESC = rb"\u001b"
 _COLOUR = re.compile(rb"\\u001b\[[0-9;]*m")
-
-Find = Callable[[bytes | memoryview, bytes], int]
 
 
 class Prefilter:
     def __init__(self, words: Iterable[str]) -> None:
-        needles = sorted({max(_MAY_BE_ESCAPED.split(word), key=len) for word in words} - {""}, key=len, reverse=True)
-        self.needles = [needle.encode() for needle in needles]
-        self.disguises = [
-            letter.encode()
-            for letter in _FOLD_TO_ASCII
-            if any(needle.isascii() and _overlap(letter.casefold(), needle) for needle in needles)
-        ]
+        pieces = sorted({piece for word in words for piece in _NOT_AS_WRITTEN.split(word)} - {""}, key=len)
+        self.needles = [piece.encode() for piece in reversed(pieces)]
+        letters = [letter for letter in _FOLD_TO_ASCII if any(_overlap(letter.casefold(), piece) for piece in pieces)]
+        self.disguises = [letter.encode() for letter in letters]
+        codes = ["00[2-7]", *(f"{ord(letter):04x}" for letter in letters)]
+        if not all(map(str.isascii, pieces)):
+            codes = ["(?!00[01])"]
+        self.escaped_letter = re.compile(rf"\\u(?:{'|'.join(codes)})".encode())
 
     def may_hold(self, text: bytes) -> bool:
         """The same question of plain UTF-8."""
         if any(stringzilla.contains(text, letter) for letter in self.disguises):
             text = stringzilla.utf8_uncased_fold(text)
         lowered = stringzilla.translate(text, _LOWER)
-        return all(_finder(needle)(lowered, needle) >= 0 for needle in self.needles)
+        return all(_contains(lowered, needle) for needle in self.needles)
 
     def scan(self, raw: bytes, base: int) -> Callable[[Iterable[Span]], bool] | None:
-        """A test of whether the records at some spans may hold all words. None if no line of `raw` can."""
+        """A test of whether the records at some spans may hold all words. None if no record of `raw` can."""
         lowered = stringzilla.translate(raw, _LOWER)
-        doubts = [line for letter in self.disguises for line in _lines_with(raw, letter, stringzilla.find)]
-        uncoloured = {}
-        for start, stop in _lines_with(lowered, b"\\u", stringzilla.find):
-            line = lowered[start:stop]
-            if b"\\\\u" in line or b"\\u" in (line := _COLOUR.sub(b"", line)):
-                doubts.append((start, stop))
-            else:
-                uncoloured[start] = line
-        places = []
-        for needle in self.needles:
-            find = _finder(needle)
-            starts = [start for start, _ in (*doubts, *_lines_with(lowered, needle, find))]
-            starts += [start for start, line in uncoloured.items() if find(line, needle) >= 0]
-            if not starts:
-                return None
-            places.append(sorted(base + start for start in starts))
-        return lambda spans: all(any(_holds(span, starts) for span in spans) for starts in places)
+        doubts = [start for letter in self.disguises for start, _ in _lines_with(lowered, letter)]
+        doubts += [start for start, stop in _lines_with(lowered, rb"\u") if self._may_hide(lowered[start:stop])]
+        if not doubts and not all(_contains(lowered, needle) for needle in self.needles):
+            return None
+        doubts.sort()
+        view = memoryview(lowered)
+
+        def may_match(spans: Iterable[Span]) -> bool:
+            records = []
+            for offset, length in spans:
+                start, stop = offset - base, offset - base + length
+                if bisect_left(doubts, start) < bisect_left(doubts, stop):
+                    return True
+                records.append(view[start:stop])
+            return all(any(_contains(record, needle) for record in records) for needle in self.needles)
+
+        return may_match
+
+    def _may_hide(self, line: bytes) -> bool:
+        """Whether a line's `\\u` escapes spell letters of a word, or are terminal codes in the middle of one."""
+        codes = stringzilla.count(line, _ESC)
+        if codes < stringzilla.count(line, rb"\u") and self.escaped_letter.search(line):
+            return True
+        if not codes or stringzilla.contains(line, b"\\" + _ESC):
+            return bool(codes)
+        if not (split := [needle for needle in self.needles if _may_be_split(line, needle)]):
+            return False
+        plain = _COLOUR.sub(b"", line)
+        return _ESC in plain or any(_contains(plain, needle) for needle in split)
 
 
-def _finder(needle: bytes) -> Find:
+def _contains(lowered: bytes | memoryview, needle: bytes) -> bool:
     """Lowering ASCII and searching exactly is many times faster than searching without case."""
-    find: Find = stringzilla.find if needle.isascii() else stringzilla.utf8_uncased_search
-    return find
+    find = stringzilla.find if needle.isascii() else stringzilla.utf8_uncased_search
+    return bool(find(lowered, needle) >= 0)
 
 
-def _overlap(letters: str, needle: str) -> bool:
-    """Whether the needle could begin in, end in or run through these letters."""
+def _may_be_split(line: bytes, needle: bytes) -> bool:
+    if not needle.isascii():
+        return True
+    for length in range(1, len(needle)):
+        if not stringzilla.contains(line, needle[:length]):
+            break
+        if stringzilla.contains(line, needle[:length] + _ESC):
+            return True
+    return False
+
+
+def _overlap(letters: str, piece: str) -> bool:
+    """Whether an ASCII piece could begin in, end in or run through these letters."""
     cuts = range(1, len(letters))
-    return (
-        letters in needle
-        or needle in letters
-        or any(needle.startswith(letters[cut:]) or needle.endswith(letters[:cut]) for cut in cuts)
+    return piece.isascii() and (
+        letters in piece
+        or piece in letters
+        or any(piece.startswith(letters[cut:]) or piece.endswith(letters[:cut]) for cut in cuts)
     )
 
 
-def _lines_with(raw: bytes, needle: bytes, find: Find) -> Iterator[tuple[int, int]]:
-    view, stop = memoryview(raw), 0
-    while (found := find(view[stop:], needle)) >= 0:
-        place = stop + found
+def _lines_with(raw: bytes, needle: bytes) -> Iterator[tuple[int, int]]:
+    stop = 0
+    while (place := stringzilla.find(raw, needle, stop)) >= 0:
         stop = raw.find(b"\n", place) + 1 or len(raw)
         yield raw.rfind(b"\n", 0, place) + 1, stop
-
-
-def _holds(span: Span, starts: list[int]) -> bool:
-    at = bisect_left(starts, span[0])
-    return at < len(starts) and starts[at] < span[0] + span[1]

@@ -5,24 +5,19 @@ from __future__ import annotations
 import os
 import sqlite3
 from collections.abc import Iterator, Mapping
-from dataclasses import fields
-from operator import attrgetter
 from typing import NamedTuple
 
-from sessionview.index.database import Index, seal, writing
+from sessionview.index.database import Index, pack, seal, writing
 from sessionview.index.digest import Digest, Digester, source_name
 from sessionview.index.segments import segment_ids
 from sessionview.index.sessions import Builder
 from sessionview.index.workers import spread
-from sessionview.model import Facts
 from sessionview.sources.base import Part, Source
 
 FIRST_BATCH, BATCH = 1 << 20, 12 << 20
 FILE_OVERHEAD = 48 << 10
 """What opening and storing a part costs, in bytes parsed in the same time."""
 WORTH_WORKERS = 16 << 20
-
-_FIELDS_OF = attrgetter(*(field.name for field in fields(Facts)))
 
 
 class Job(NamedTuple):
@@ -98,8 +93,9 @@ class Refresh:
     def _commit(self, db: sqlite3.Connection, digests: list[tuple[Job, Digest]], gone: list[int]) -> None:
         with writing(db):
             touched = {key for part_id in gone for key in _forget(db, part_id)}
-            touched.update(key for job, digest in digests for key in _store(db, job.source, job.part, digest))
             builder = Builder(db, self.sources, self.prices)
+            for job, digest in digests:
+                builder.ledgers[_store(db, job.source, job.part, digest, touched)] = digest.ledger
             for key in touched:
                 builder.build(key)
             db.execute("INSERT OR IGNORE INTO notes VALUES ('unsettled', NULL)")
@@ -125,26 +121,27 @@ def _trouble(path: str, error: OSError) -> str:
     return f"cannot read {path}: {error.strerror or error}"
 
 
-def _store(db: sqlite3.Connection, source: Source, part: Part, digest: Digest) -> list[str]:
-    """Replace a part's rows, and return the sessions that this touches."""
+def _store(db: sqlite3.Connection, source: Source, part: Part, digest: Digest, touched: set[str]) -> int:
+    """Replace a part's rows and return its id. The sessions that this affects are added to `touched`."""
     facts = digest.facts
     name, path = source_name(source), os.fsencode(part.path)
     old = db.execute("SELECT id FROM parts WHERE source = ? AND path = ?", (name, path)).fetchone()
-    touched = _forget(db, old[0]) if old else []
+    touched.update(_forget(db, old[0]) if old else ())
     facts.session = facts.session.encode(errors="replace").decode()
-    key, sealed = f"{source.agent}:{facts.session}", seal(_FIELDS_OF(facts))
+    key, sealed = f"{source.agent}:{facts.session}", seal(facts.values())
     row = old and old[0], name, path, part.stamp, part.size, part.modified, key, sealed
     part_id = db.execute("INSERT INTO parts VALUES (?, ?, ?, ?, ?, ?, ?, 0, ?)", row).lastrowid or 0
-    db.execute("INSERT INTO ledgers VALUES (?, ?, ?)", (part_id, digest.ledger, digest.cursor))
+    db.execute("INSERT INTO ledgers VALUES (?, ?, ?)", (part_id, pack(tuple(digest.ledger)), digest.cursor))
     # A segment keeps its id as the part grows, so a search that is under way still finds it.
     numbers = [segment_ids(part_id)[0] + (layer << 20) for layer in range(4)]
     for segment in digest.segments:
-        db.execute("INSERT INTO segments VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (numbers[segment.layer], *segment))
+        db.execute("INSERT INTO segments VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (numbers[segment.layer], *segment))
         numbers[segment.layer] += 1
     anchors = {**facts.titles_for, **dict.fromkeys(() if facts.subagent or facts.title else facts.anchors)}
     rows = [(anchor, part_id, title) for anchor, title in anchors.items() if anchor]
     db.executemany("INSERT INTO anchors VALUES (?, ?, ?)", rows)
-    return [key, *touched, *(_titled_by(db, part_id) if facts.titles_for else ())]
+    touched.update([key], _titled_by(db, part_id) if facts.titles_for else ())
+    return part_id
 
 
 def _forget(db: sqlite3.Connection, part_id: int) -> list[str]:

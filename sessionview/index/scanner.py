@@ -51,7 +51,7 @@ class Scanner:
             ).fetchall()
         hits = []
         for source, raw_path, session, _, *columns in rows:
-            segment = Segment._make(columns)
+            segment = Segment.stored(columns)
             if segment.layer != CALLS:
                 found = self._texts(segment)
             elif source in self.sources:

@@ -31,13 +31,19 @@ def search(
     `fork` allows worker processes.
     """
     by_key = {session.key: session for session in sessions}
-    waiting = [_ranked(hit, order) for order, hit in enumerate(_titles(by_key, query))]
+
+    def ranked(hit: Hit, order: int) -> tuple[float, bool, bool, float, str, int, Hit]:
+        """Of copies, the original comes first."""
+        session = by_key[hit.session]
+        return -hit.entry.time, hit.entry.inherited, bool(session.parent), session.started, hit.session, order, hit
+
+    waiting = [ranked(hit, order) for order, hit in enumerate(_titles(by_key, query))]
     heapq.heapify(waiting)
     seen, order = set(), 0
     with closing(_scan(Scanner(index, sources, query), by_key, scope, fork)) as steps:
         for hits, horizon in steps:
             for hit in hits:
-                heapq.heappush(waiting, _ranked(hit, order := order - 1))
+                heapq.heappush(waiting, ranked(hit, order := order - 1))
             ready = []
             while waiting and -waiting[0][0] > horizon:
                 hit = heapq.heappop(waiting)[-1]
@@ -55,16 +61,12 @@ def sessions_with_hits(
     return {hit.session for hit in _titles(by_key, query)} | {hit.session for hits, _ in steps for hit in hits}
 
 
-def _ranked(hit: Hit, order: int) -> tuple[float, bool, int, Hit]:
-    return -hit.entry.time, hit.entry.inherited, order, hit
-
-
 def _titles(sessions: dict[str, Session], query: Query) -> Iterator[Hit]:
     """A title that only repeats the first prompt, or the title of the session that it was forked from, is no hit."""
     for key, session in sessions.items() if query.words and not query.wants_calls else ():
         if session.titled and query.matches(session.title):
             parent = sessions.get(f"{session.agent}:{session.parent}")
-            if (not parent or parent.title != session.title) and session.updated < query.until:
+            if (not parent or parent.title != session.title) and query.since <= session.updated < query.until:
                 entry = Entry("", "", "prompt", session.updated)
                 yield Hit(key, session.path, entry, session.title, True, (key, 0))
 

@@ -8,6 +8,8 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, groupby, repeat
 from typing import Any, NamedTuple
 
+import stringzilla
+
 from sessionview.index.database import pack, unpack
 from sessionview.model import Action, Block, Kind, Span
 from sessionview.text import strip_ansi
@@ -61,14 +63,23 @@ class Segment(NamedTuple):
     start: int
     stop: int
     overflows: bool
+    checksum: int
     text: bytes
     columns: bytes
 
+    @classmethod
+    def stored(cls, columns: Sequence[Any]) -> Segment:
+        segment = cls._make(columns)
+        if type(segment.text) is not bytes or segment.checksum != _checksum(segment.text):
+            raise sqlite3.DatabaseError("a row is damaged")
+        return segment
+
     def rows(self) -> list[Row]:
-        try:
-            return list(zip(map(bytes.decode, self.text.split(SEPARATOR)), *unpack(self.columns), strict=True))
-        except ValueError:
-            raise sqlite3.DatabaseError("a row is damaged") from None
+        return list(zip(map(bytes.decode, self.text.split(SEPARATOR)), *unpack(self.columns), strict=True))
+
+
+def _checksum(text: bytes) -> int:
+    return int(stringzilla.hash(text)) >> 1
 
 
 def segment_ids(part_id: int) -> tuple[int, int]:
@@ -108,7 +119,7 @@ def text_segments(layer: int, rows: list[Row]) -> Iterator[Segment]:
     for at in range(0, len(rows), TEXTS_PER_SEGMENT):
         texts, *columns = zip(*rows[at : at + TEXTS_PER_SEGMENT], strict=True)
         text = SEPARATOR.join(encoded(texts))
-        yield Segment(layer, max(columns[2]), len(text), 0, 0, False, text, pack(columns))
+        yield Segment(layer, max(columns[2]), len(text), 0, 0, False, _checksum(text), text, pack(columns))
 
 
 def call_segments(rows: list[Row], seekable: bool, size: int) -> Iterator[Segment]:
@@ -118,4 +129,6 @@ def call_segments(rows: list[Row], seekable: bool, size: int) -> Iterator[Segmen
         spans = list(chain.from_iterable(columns[6]))
         start, stop = (min(spans)[0], sum(max(spans))) if spans else (0, 0)
         weight, text = stop - start if seekable else size, SEPARATOR.join(encoded(texts))
-        yield Segment(CALLS, max(columns[2]), weight, start, stop, any(columns[-1]), text, pack(columns))
+        yield Segment(
+            CALLS, max(columns[2]), weight, start, stop, any(columns[-1]), _checksum(text), text, pack(columns)
+        )

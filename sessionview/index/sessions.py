@@ -11,10 +11,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from sessionview.index.database import pack, seal, unseal
+from sessionview.index.database import pack, seal, unpack, unseal
 from sessionview.index.digest import source_name
 from sessionview.index.prices import Prices
-from sessionview.index.tally import Tally, unhashed
+from sessionview.index.tally import Ledger, Tally, unhashed
 from sessionview.model import Facts, Session
 from sessionview.sources.base import Source
 from sessionview.text import one_line
@@ -65,6 +65,8 @@ class Builder:
         self, db: sqlite3.Connection, sources: list[Source], prices: Mapping[str, Mapping[str, float]]
     ) -> None:
         self.db, self.sources, self.prices = db, sources, Prices(db, prices)
+        self.ledgers: dict[int, Ledger] = {}
+        """By part, those that need not be read back."""
 
     def build(self, key: str, ceded: Set[int] = frozenset()) -> None:
         db, parts = self.db, chosen_parts(self.db, self.sources, key)
@@ -74,11 +76,11 @@ class Builder:
             for table in ("sessions", "tallies", "claims"):
                 db.execute(f"DELETE FROM {table} WHERE key = ?", (key,))
             return
-        ledgers = db.execute(f"SELECT ledger FROM ledgers WHERE part IN ({numbers})").fetchall()
-        tally = Tally((ledger for (ledger,) in ledgers), ceded, self.prices)
+        ledgers = [self.ledgers.get(part.id) or self._stored_ledger(part.id) for part in parts.values()]
+        tally = Tally(ledgers, ceded, self.prices)
         if self.sources[0].origin == "file" and tally.claims[1]:
             # A loose fork has no original at hand to cede to.
-            tally = Tally((ledger for (ledger,) in ledgers), set(unhashed(tally.claims[1])), self.prices)
+            tally = Tally(ledgers, set(unhashed(tally.claims[1])), self.prices)
         session = self._session(parts, tally)
         rank = f"{not session.path:d}{bool(session.parent):d}{session.started:015.3f}{session.updated:015.3f}{key}"
         claims = key, rank, _signature(ceded), *tally.claims
@@ -99,6 +101,10 @@ class Builder:
         for key, signature, _, _ in rows:
             if signature != _signature(ceded[key]):
                 self.build(key, ceded[key])
+
+    def _stored_ledger(self, part_id: int) -> Ledger:
+        found = self.db.execute("SELECT ledger FROM ledgers WHERE part = ?", (part_id,)).fetchone()
+        return Ledger._make(unpack(found and found[0]))
 
     def _session(self, parts: dict[str, StoredPart], tally: Tally) -> Session:
         main = parts.get("") or next(iter(parts.values()))

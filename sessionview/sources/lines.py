@@ -17,7 +17,8 @@ LINE_LIMIT = 64 << 20
 BUFFER = 1 << 16
 NEWLINE = ord("\n")
 FINGERPRINT = 256
-SALVAGE_ATTEMPTS = 200
+SALVAGE_ATTEMPTS, SALVAGE_BYTES = 200, 4 * LINE_LIMIT
+"""Each attempt may scan the whole line, so a long one gets fewer."""
 
 _ESCAPES = r"(?i)(\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})|\\ud[89a-f][0-9a-f]{2}"
 
@@ -29,7 +30,7 @@ def salvage(line: bytes, is_record: Callable[[Record], bool]) -> tuple[list[Reco
     decoder = json.JSONDecoder(parse_constant=lambda _: None)
     text = re.sub(_ESCAPES, lambda found: found[1] or "\ufffd", line.decode("utf-8-sig", "replace"))
     records, lost, position = [], False, 0
-    for _ in range(SALVAGE_ATTEMPTS):
+    for _ in range(min(SALVAGE_ATTEMPTS, SALVAGE_BYTES // (len(line) + 1))):
         start = text.find("{", position)
         if start < 0:
             break
@@ -66,17 +67,18 @@ def read_spans(path: str, spans: Iterable[Span]) -> list[bytes]:
 
 def feed_line(parser: Parser, line: bytes, span: Span) -> None:
     try:
-        record = orjson.loads(line)
+        records = [orjson.loads(line)]
     except orjson.JSONDecodeError:
         records, lost = salvage(line, parser.is_record)
         if lost:
             parser.damaged(span)
-        for record in records:
-            parser.feed(record, span)
-    else:
-        if type(record) is dict:
-            parser.feed(record, span)
-        else:
+    for record in records:
+        try:
+            if type(record) is dict:
+                parser.feed(record, span)
+            else:
+                parser.damaged(span)
+        except RecursionError:
             parser.damaged(span)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Set
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from sessionview.model import Block, Facts, Span, Usage
 from sessionview.sources.fields import Record
@@ -82,9 +82,9 @@ class Parser:
             self._prompts[block.id] = block.node, block.text[:OPENING_LENGTH]
 
     def active(self, time: float) -> None:
-        if time > self.facts.updated:
-            self.facts.updated = time
-            self.facts.started = self.facts.started or time
+        facts = self.facts
+        if time > facts.updated:
+            facts.started, facts.updated = facts.started or time, time
 
     def spend(self, usage: Usage) -> None:
         if (known := self._usage.setdefault(usage.key, usage)) is not usage:
@@ -93,7 +93,7 @@ class Parser:
     def damaged(self, span: Span, why: str = "") -> None:
         """Say in the transcript that a line was lost. A run of lost lines gets one notice."""
         first, end, lines = self._damage
-        if span[0] != end or why:
+        if why or end < 0 or span[0] - end > len("\r\n"):
             first, lines = span[0], 0
         self._damage = first, -1 if why else sum(span), lines + 1
         text = why or (f"{lines + 1} damaged lines skipped" if lines else "1 damaged line skipped")
@@ -105,7 +105,7 @@ class Parser:
         self._blocks, self._usage = {}, {}
         if caught_up:
             update.abandoned = self.abandoned()
-            update.facts = facts = replace(self.facts)
+            update.facts = facts = Facts(*self.facts.values())
             live = [text for node, text in self._prompts.values() if node not in update.abandoned]
             facts.prompts, facts.opening = len(live), next(filter(None, live), "")
             if self._first_command and not facts.opening:

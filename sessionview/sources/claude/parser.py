@@ -122,7 +122,7 @@ class ClaudeParser(Stream):
             self._count(usage, string(message.get("id")), record.get("requestId"), string(model) or "unknown")
 
     def _count(self, usage: Record, name: str, request: object, model: str) -> None:
-        if not request:
+        if not request or type(request) is not str:
             # Gateways reuse message ids between sessions; only a copy shares its first record as well.
             first = self.original or self.uuid
             request = self.first_lines.setdefault(name, first) if name else first

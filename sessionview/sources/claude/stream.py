@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Set
+from functools import lru_cache
 
 from sessionview.model import Block, Call, Facts, Kind, Span
 from sessionview.sources.base import UUID
@@ -12,7 +13,10 @@ from sessionview.sources.claude.tree import Tree
 from sessionview.sources.fields import Record, mapping, moment, string
 from sessionview.sources.parser import Parser
 
+_ID = re.compile(UUID)
 
+
+@lru_cache(1024)
 def folder_name(cwd: str) -> str:
     """The start of the name that Claude Code gives a directory's folder. An astral character is two UTF-16 units."""
     return re.sub(r"[^A-Za-z0-9]", "-", re.sub("[\U00010000-\U0010ffff]", "--", cwd))[:200]
@@ -21,14 +25,16 @@ def folder_name(cwd: str) -> str:
 class Stream(Parser):
     def __init__(self, path: str, alone: bool) -> None:
         """A subagent's file that is opened `alone` counts as a session."""
-        self.stem = path.removesuffix(".jsonl")
-        owner, nested, _ = self.stem.rpartition(f"{os.sep}subagents{os.sep}")
+        self.stem = path[:-6] if path[-6:].lower() == ".jsonl" else path
+        name = self.stem.rpartition(os.sep)[2]
+        owner = self.stem.rpartition(f"{os.sep}subagents{os.sep}")[0]
+        nested = bool(owner) and (name.startswith("agent-") or bool(_ID.fullmatch(owner.rpartition(os.sep)[2])))
         self.home = owner if nested and not alone else self.stem
         """The session's own folder."""
-        name, (folder, session) = os.path.basename(self.stem), os.path.split(self.home)
-        super().__init__(Facts(session, folder=os.path.basename(folder)))
-        self.is_side_file = bool(nested) or name.startswith("agent-")
-        self.is_named_by_id = bool(re.fullmatch(UUID, name))
+        folder, _, session = self.home.rpartition(os.sep)
+        super().__init__(Facts(session, folder=folder.rpartition(os.sep)[2]))
+        self.is_side_file = nested or name.startswith("agent-")
+        self.is_named_by_id = bool(_ID.fullmatch(name))
         """If not, it is a subagent or was renamed, and another session's id in it is no sign of a fork."""
         if self.is_side_file and not alone:
             self.facts.subagent = name.removeprefix("agent-")

@@ -3,22 +3,30 @@
 from __future__ import annotations
 
 from sessionview.model import Usage
-from sessionview.sources.fields import Record, count, mapping
+from sessionview.sources.fields import Record, counts
 
 FAST_MODE = 2.0
 US_ONLY = 1.1
 
 
 def to_usage(usage: Record, key: str, time: float, model: str, inherited: bool, message: str, side: bool) -> Usage:
-    fresh, output = count(usage.get("input_tokens")), count(usage.get("output_tokens"))
-    read, written = count(usage.get("cache_read_input_tokens", 0)), count(usage.get("cache_creation_input_tokens", 0))
-    hour = searches = 0
-    if type(lifetimes := usage.get("cache_creation")) is dict:
-        hour = count(lifetimes.get("ephemeral_1h_input_tokens", 0))
-        written = max(written - hour, 0) if written else count(lifetimes.get("ephemeral_5m_input_tokens", 0))
-    if server_tools := usage.get("server_tool_use"):
-        searches = count(mapping(server_tools).get("web_search_requests", 0))
+    lifetimes, server_tools = usage.get("cache_creation"), usage.get("server_tool_use")
+    if type(lifetimes) is not dict:
+        lifetimes = {}
+    fresh, output, read, written, hour, searches = counts(
+        usage.get("input_tokens"),
+        usage.get("output_tokens"),
+        usage.get("cache_read_input_tokens", 0),
+        usage.get("cache_creation_input_tokens", 0),
+        lifetimes.get("ephemeral_1h_input_tokens", 0),
+        server_tools.get("web_search_requests", 0) if type(server_tools) is dict else 0,
+    )
+    if not written:
+        (written,) = counts(lifetimes.get("ephemeral_5m_input_tokens", 0))
+    elif hour:
+        written = max(written - hour, 0)
     premium = FAST_MODE if usage.get("speed") == "fast" else 1.0
     if usage.get("inference_geo") == "us":
         premium *= US_ONLY
-    return Usage(key, time, model, fresh, output, read, written, hour, searches, premium, inherited, message, side)
+    fields = key, time, model, fresh, output, read, written, hour, searches, premium, inherited, message, side
+    return tuple.__new__(Usage, fields)
