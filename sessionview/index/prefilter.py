@@ -27,10 +27,9 @@ class Prefilter:
         self.needles = [piece.encode() for piece in reversed(pieces)]
         letters = [letter for letter in _FOLD_TO_ASCII if any(_overlap(letter.casefold(), piece) for piece in pieces)]
         self.disguises = [letter.encode() for letter in letters]
-        codes = ["00[2-7]", *(f"{ord(letter):04x}" for letter in letters)]
-        if not all(map(str.isascii, pieces)):
-            codes = ["(?!00[01])"]
-        self.escaped_letter = re.compile(rf"\\u(?:{'|'.join(codes)})".encode())
+        spelt = "".join(pieces)
+        codes = {f"{ord(letter):04x}" for letter in (*spelt, *spelt.upper(), *letters)} if spelt.isascii() else ()
+        self.escaped_letter = re.compile(rf"\\u(?:{'|'.join(codes) or '(?!00[01])'})".encode())
 
     def may_hold(self, text: bytes) -> bool:
         """The same question of plain UTF-8."""
@@ -39,15 +38,17 @@ class Prefilter:
         lowered = stringzilla.translate(text, _LOWER)
         return all(_contains(lowered, needle) for needle in self.needles)
 
-    def scan(self, raw: bytes, base: int) -> Callable[[Iterable[Span]], bool] | None:
-        """A test of whether the records at some spans may hold all words. None if no record of `raw` can."""
-        lowered = stringzilla.translate(raw, _LOWER)
-        doubts = [start for letter in self.disguises for start, _ in _lines_with(lowered, letter)]
-        doubts += [start for start, stop in _lines_with(lowered, rb"\u") if self._may_hide(lowered[start:stop])]
-        if not doubts and not all(_contains(lowered, needle) for needle in self.needles):
+    def scan(self, raw: memoryview, base: int) -> Callable[[Iterable[Span]], bool] | None:
+        """A test of whether the records at some spans may hold all words. None if no record of `raw` can.
+
+        `raw` is lowered in place, and must not change while the test is in use.
+        """
+        stringzilla.translate(raw, _LOWER, inplace=True)
+        doubts = [start for letter in self.disguises for start, _ in _lines_with(raw, letter)]
+        doubts += [start for start, stop in _lines_with(raw, rb"\u") if self._may_hide(raw[start:stop])]
+        if not doubts and not all(_contains(raw, needle) for needle in self.needles):
             return None
         doubts.sort()
-        view = memoryview(lowered)
 
         def may_match(spans: Iterable[Span]) -> bool:
             records = []
@@ -55,12 +56,12 @@ class Prefilter:
                 start, stop = offset - base, offset - base + length
                 if bisect_left(doubts, start) < bisect_left(doubts, stop):
                     return True
-                records.append(view[start:stop])
+                records.append(raw[start:stop])
             return all(any(_contains(record, needle) for record in records) for needle in self.needles)
 
         return may_match
 
-    def _may_hide(self, line: bytes) -> bool:
+    def _may_hide(self, line: memoryview) -> bool:
         """Whether a line's `\\u` escapes spell letters of a word, or are terminal codes in the middle of one."""
         codes = stringzilla.count(line, _ESC)
         if codes < stringzilla.count(line, rb"\u") and self.escaped_letter.search(line):
@@ -79,7 +80,7 @@ def _contains(lowered: bytes | memoryview, needle: bytes) -> bool:
     return bool(find(lowered, needle) >= 0)
 
 
-def _may_be_split(line: bytes, needle: bytes) -> bool:
+def _may_be_split(line: memoryview, needle: bytes) -> bool:
     if not needle.isascii():
         return True
     for length in range(1, len(needle)):
@@ -100,8 +101,8 @@ def _overlap(letters: str, piece: str) -> bool:
     )
 
 
-def _lines_with(raw: bytes, needle: bytes) -> Iterator[tuple[int, int]]:
+def _lines_with(raw: memoryview, needle: bytes) -> Iterator[tuple[int, int]]:
     stop = 0
     while (place := stringzilla.find(raw, needle, stop)) >= 0:
-        stop = raw.find(b"\n", place) + 1 or len(raw)
-        yield raw.rfind(b"\n", 0, place) + 1, stop
+        stop = stringzilla.find(raw, b"\n", place) + 1 or len(raw)
+        yield stringzilla.rfind(raw, b"\n", 0, place) + 1, stop

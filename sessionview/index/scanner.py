@@ -11,10 +11,9 @@ from typing import NamedTuple
 from sessionview.index.database import Index
 from sessionview.index.digest import source_name
 from sessionview.index.prefilter import Prefilter
-from sessionview.index.segments import CALLS, Entry, Row, Segment
+from sessionview.index.segments import BYTES_PER_SEGMENT, CALLS, Entry, Row, Segment
 from sessionview.query import Query
 from sessionview.sources.base import Source
-from sessionview.sources.lines import read_spans
 from sessionview.text import one_line, searchable
 
 Found = tuple[Entry, str, bool]
@@ -42,6 +41,7 @@ class Scanner:
         self.index, self.query, self.most = index, query, 1 if first_only else None
         self.sources = {source_name(source): source for source in sources}
         self.prefilter = Prefilter(query.words)
+        self._buffer = bytearray()
 
     def __call__(self, batch: list[int]) -> list[Hit]:
         with self.index.connect() as db:
@@ -97,10 +97,18 @@ class Scanner:
             entries = starmap(Entry, self._in_period(segment))
             calls = [call for call in entries if query.admits_call(call.name, call.action, call.files, call.failed)]
             return self._sifted(source, path, calls) if calls and query.words else calls
-        (raw,) = read_spans(path, [(segment.start, segment.stop - segment.start)])
-        may_match = self.prefilter.scan(raw, segment.start)
+        may_match = self.prefilter.scan(self._read(path, segment.start, segment.stop), segment.start)
         rows = self._in_period(segment) if may_match or segment.overflows else ()
         return [Entry(*row) for row in rows if row[-1] or (may_match and may_match(row[7]))]
+
+    def _read(self, path: str, start: int, stop: int) -> memoryview:
+        """Into the same memory each time: mapping fresh pages takes longer than scanning them."""
+        if len(self._buffer) < stop - start:
+            self._buffer = bytearray(max(stop - start, 2 * BYTES_PER_SEGMENT))
+        view = memoryview(self._buffer)[: stop - start]
+        with open(path, "rb", 0) as file:
+            file.seek(start)
+            return view[: file.readinto(view)]
 
     def _sifted(self, source: Source, path: str, calls: list[Entry]) -> list[Entry]:
         """The same test for records that are not one range of a file: they are laid end to end first."""
@@ -108,7 +116,7 @@ class Scanner:
         records = source.records(path, spans)
         sizes = [len(record) + 1 for record in records]
         places = dict(zip(spans, zip(accumulate(sizes, initial=0), sizes, strict=False), strict=True))
-        may_match = self.prefilter.scan(b"\n".join(records), 0)
+        may_match = self.prefilter.scan(memoryview(bytearray(b"\n").join(records)), 0)
         return [
             entry
             for entry in calls
