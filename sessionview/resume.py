@@ -68,6 +68,8 @@ def plan(history: History, session: Session, fork: bool = False, extra: Sequence
             "The demo's sessions are made up" if source.origin == "demo" else "A loose file is in no agent's history"
         )
         raise Problem(f"{reason}, so there is nothing to resume")
+    if session.key not in history.sessions:
+        raise Problem("the session's file is gone, so there is nothing to resume")
     if not source.is_id(session.id):
         raise Problem(f"cannot resume: '{session.id}' is not a session id")
     if not session.cwd or "\0" in session.cwd:

@@ -40,14 +40,15 @@ class Refresh:
         """Yields the share that is done, each time that more sessions can be seen."""
         with self.index.connect() as db:
             jobs, gone = self._compare(db)
-            if gone:
-                self._commit(db, [], gone)
             total, done = sum(job.weight for job in jobs), 0
             steps = spread(self._read, _batches(jobs, total), in_order=False, parallel=total > WORTH_WORKERS)
             for weight, troubles in steps:
                 self.troubles += troubles
                 done += weight
                 yield done / total
+            # Last, so that a session whose file has moved is never missing.
+            if gone:
+                self._commit(db, [], gone)
             if db.execute("SELECT 1 FROM notes WHERE name = 'unsettled'").fetchone():
                 with writing(db):
                     Builder(db, self.sources, self.prices).settle()

@@ -100,12 +100,13 @@ def _call(block: Block, call: Call, arrow: tuple[str, str], fold: Fold, cwd: str
         name, _, target = one_line(block.text).partition(" ")
         name, target = ("!", one_line(block.text[1:])) if call.action == "bash" else (name, target)
         lead = [arrow, (name + " ", "bold accent")]
-        outcome: Line = [(one_line(call.output or ""), "muted")] if fold == "closed" and name != "!" else ()
+        gist = one_line((call.output or "").lstrip().partition("\n")[0])
+        outcome: Line = [(gist, "muted")] if fold == "closed" and name != "!" else ()
     else:
         lead = [arrow, (tools.name_of(call) + "  ", "bold")]
         target, outcome = tools.target_of(block, call, cwd), tools.outcome_of(block, call)
-    if fold == "open" and call.action == "bash":
-        target = one_line(call.note)
+        if fold == "open" and call.action == "bash":
+            target = one_line(call.note)
     heading = _heading(lead, [(target, "")], outcome, keep_end=call.action in ("read", "edit"))
     if fold == "closed":
         return [heading]

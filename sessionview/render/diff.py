@@ -37,7 +37,7 @@ def counts(added: int, removed: int, number: Callable[[int], str] = "{:,}".forma
 def pieces(diff: Diff, applied: bool = True) -> list[Piece]:
     """A change that was not applied has its signs but no tints and no colours."""
     last = max((max(old or 0, new) + len(lines) for old, new, lines in diff.hunks if new is not None), default=0)
-    digits, language = len(str(last)) if last else 0, syntax.language_of(diff.path)
+    digits, language = max(len(str(last)), 2) if last else 0, syntax.language_of(diff.path)
 
     def rows(part: Hunk, width: int) -> list[Row]:
         laid = []

@@ -100,7 +100,8 @@ def body_of(block: Block, call: Call, cwd: str, brief: bool = False) -> list[Pie
     command = block.text.removeprefix("!") if block.kind == "command" else block.text
     lead = plaintext.code(command, "bash", [("$ ", "accent")]) if call.action == "bash" else []
     if block.kind == "command":
-        return (lead or (plaintext.output(command, words=True) if len(command) > 60 else [])) + result
+        is_long = len(command) > 60 or "\n" in command
+        return (lead or plaintext.output(command, words=True)) * is_long + result
     in_heading = call.action in ("bash", "agent") or len(block.text.removeprefix(cwd)) <= 40
     shown = (call.note, call.body, block.text if in_heading else "")
     given = call.input

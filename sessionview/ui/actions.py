@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import os
 from functools import partial
 
 from sessionview import archive, resume
@@ -131,6 +132,7 @@ class Actions:
         )
         if not path:
             raise Problem("this block is not about a file")
+        path = short if os.path.expanduser(short := words.short_path(path)) == path else path
         self.browser.search(f'file:"{path}"' if " " in path else f"file:{path}")
 
     def do_usage(self) -> None:

@@ -73,7 +73,8 @@ class Browser:
             self._list()
             self.sessions.do_start()
         if not self.results:
-            self.reader.show(self.sessions.selected)
+            if not self._reading_what_is_gone():
+                self.reader.show(self.sessions.selected)
         elif (hit := self.results.hit) and (hit.identity, self.results.shown) != self._landed:
             self._landed = hit.identity, self.results.shown
             self._land(hit, self.results)
@@ -84,6 +85,11 @@ class Browser:
             shown = self.reader.pages[0].session
             self.reader.show(self.stage.history.sessions.get(shown.key, shown))
         self.reader.placeholder = self._placeholder()
+
+    def _reading_what_is_gone(self) -> bool:
+        """A deleted session stays under its reader, lest the next key act on its neighbour."""
+        pages = self.reader.pages if self.focus == "transcript" else []
+        return any(page.session.key not in self.stage.history.sessions for page in pages)
 
     def _land(self, hit: Hit, results: Results) -> None:
         if session := self.stage.history.sessions.get(hit.session):

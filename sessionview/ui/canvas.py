@@ -22,24 +22,24 @@ class Canvas(Widget):
     def __init__(self, id: str) -> None:
         super().__init__(id=id)
         self.view: View | None = None
-        self._place: Region | None = Region()
-        self._lines: list[list[Run]] = []
+        self.place: Region | None = Region()
+        self.lines: list[list[Run]] = []
         self._strips: list[Strip] = []
         self._palette: Palette | None = None
         self._pressed: tuple[int, int] | None = None
         self._dragged = False
 
     def show(self, place: Region | None, lines: list[list[Run]], palette: Palette) -> None:
-        if place != self._place or palette is not self._palette:
-            self._place, self._palette, self._lines, self._strips = place, palette, [], []
+        if place != self.place or palette is not self._palette:
+            self.place, self._palette, self.lines, self._strips = place, palette, [], []
             self.display = bool(place)
             if place:
                 self.styles.offset, (self.styles.width, self.styles.height) = place.offset, place.size
         if not place:
             return
-        known = dict(zip(map(tuple, self._lines), self._strips, strict=True))
-        changed = [y for y, line in enumerate(lines) if self._lines[y : y + 1] != [line]]
-        self._lines = lines
+        known = dict(zip(map(tuple, self.lines), self._strips, strict=True))
+        changed = [y for y, line in enumerate(lines) if self.lines[y : y + 1] != [line]]
+        self.lines = lines
         self._strips = [known.get(tuple(line)) or _strip(line, place.width, palette) for line in lines]
         if changed:
             self.refresh(*(Region(0, y, place.width, 1) for y in changed))

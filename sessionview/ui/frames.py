@@ -15,7 +15,8 @@ def framed(frame: Frame, width: int, height: int, focused: bool) -> list[list[Ru
     roles = "accent" if focused else "faint"
 
     def edge(corners: str, left: Line, right: Line) -> list[Run]:
-        right = [(" ", ""), *fit(right, (width - 6) * 2 // 3), (" ", "")] if plain(right) else []
+        room = (width - 6) * 2 // 3 if left else width - 6
+        right = [(" ", ""), *fit(right, room), (" ", "")] if plain(right) else []
         left = [(" ", ""), *fit(left, width - 7 - cells(right)), (" ", "")] if plain(left) else []
         rule = "─" * (width - 4 - cells(left) - cells(right))
         return Row([(corners[0] + "─", roles), *left, (rule, roles), *right, ("─" + corners[1], roles)]).runs(width)

@@ -85,11 +85,10 @@ class Upkeep:
         """Once ever."""
         history = self.history
         days = history.sources[0].retention_days() if history.sources[-1].origin == "archive" else None
-        if not days or not history.sessions or archive.is_on(history) or history.store.recall("archive-offered"):
+        if not days or archive.is_on(history) or history.store.recall("archive-offered"):
             return
-        if days <= SHORT_RETENTION_DAYS or any(
-            archive.days_left(history, s) in range(8) for s in history.sessions.values()
-        ):
+        at_risk = (session for session in history.sessions.values() if session.source == history.sources[0].key)
+        if any(days <= SHORT_RETENTION_DAYS or archive.days_left(history, session) in range(8) for session in at_risk):
             text = f"Claude Code deletes sessions after {days} days. "
             self.stage.banner = [
                 (text, "warn"),

@@ -175,6 +175,8 @@ class Document(Viewport):
             self.go_end()
         else:
             self.put(Place(self.cursor, 1), y)
+            if everything and self.shows_end:
+                self.to_end()
             self._settle()
 
     def toggle(self) -> None:
