@@ -32,7 +32,7 @@ class Viewer(App[Outcome], inherit_bindings=False):
     ENABLE_COMMAND_PALETTE = ALLOW_SELECT = False
 
     def __init__(self, history: History, session: Session | None = None, directory: str = "") -> None:
-        super().__init__()
+        super().__init__(terminal.driver())
         self.stage = stage = Stage(history)
         self.browser = Browser(stage, directory or os.getcwd(), exact=bool(directory))
         self.actions, self.upkeep = Actions(stage, self.browser), Upkeep(stage, self.browser)
@@ -57,7 +57,6 @@ class Viewer(App[Outcome], inherit_bindings=False):
     def on_mount(self) -> None:
         if not self.is_headless:
             terminal.on_signals(self._hang_up, self.exit)
-            self.stage.start("terminal", self._watch_terminal())
         self.stage.attempt(self.upkeep.load)
         if self.first_session:
             self.browser.go_to(self.first_session)
@@ -173,10 +172,6 @@ class Viewer(App[Outcome], inherit_bindings=False):
     def _write(self, text: str) -> None:
         if self._driver:
             self._driver.write(text)
-
-    async def _watch_terminal(self) -> None:
-        await terminal.until_hang_up()
-        self._hang_up()
 
     def _hang_up(self) -> None:
         """There is no terminal left to restore. The background processes end when their pipes close."""

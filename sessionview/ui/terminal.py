@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import asyncio
-import os
 import select
 import signal
 import sys
 import traceback
 from collections.abc import Callable
 
-CHECK_SECONDS = 0.25
+from textual.driver import Driver
 
 
-async def until_hang_up() -> None:
-    """A connection can drop without a signal. The terminal then stops being one."""
-    while os.isatty(0):
-        await asyncio.sleep(CHECK_SECONDS)
+def driver() -> type[Driver] | None:
+    if sys.platform == "win32":
+        return None
+    from sessionview.ui import driver
+
+    return driver.Driver
 
 
 def on_signals(hang_up: Callable[[], None], terminate: Callable[[], None]) -> None:

@@ -20,7 +20,7 @@ def scripts():
 
 
 def titles(screen):
-    return [row[2:].rsplit(None, 1)[0] for row in screen.pane("Sessions").split("\n")[::2]]
+    return [row[2:].partition("  ")[0] for row in screen.pane("Sessions").split("\n")[::2]]
 
 
 def test_the_first_screen(view, scripts):

@@ -131,6 +131,12 @@ def test_only_colours_that_the_terminal_has_are_sent(view, script, env, forbidde
     assert not re.search(rb"\x1b\[(\d;)*" + forbidden + rb"[;\d]*m", screen.raw)
 
 
+def test_keys_that_are_not_utf_8_do_no_harm(view, script):
+    screen = view(script, sign="Secret reply.")
+    os.write(screen.fd, b"\xe9")
+    screen.press("?", "─ Keys")
+
+
 def test_a_dumb_terminal_gets_one_line():
     with Screen(env={"TERM": "dumb"}) as screen:
         assert screen.finish() == 2
