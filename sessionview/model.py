@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from operator import itemgetter
 from typing import Any, Literal, NamedTuple
 
 Kind = Literal["prompt", "reply", "thinking", "tool", "command", "compaction", "notice", "image"]
@@ -11,6 +12,8 @@ Action = Literal["bash", "read", "edit", "search", "todo", "plan", "question", "
 Mark = Literal["heading", "open", "active", "done", "chosen"]
 Span = tuple[int, int]
 """Where a record lies in its part: offset and length in bytes, or what else its source needs to find it."""
+
+_SIGN = itemgetter(slice(1))
 
 
 class Problem(Exception):
@@ -52,7 +55,7 @@ class Diff:
         if self.recorded is None and len(self.replaced) == 1 and not self.replaced[0][0]:
             created = self.replaced[0][1]
             return created.count("\n") + (created[-1:] not in "\n"), 0
-        signs = [line[:1] for hunk in self.hunks for line in hunk.lines]
+        signs = "".join(["".join(map(_SIGN, hunk.lines)) for hunk in self.hunks])
         return signs.count("+"), signs.count("-")
 
     def unified(self) -> str:

@@ -56,7 +56,8 @@ _COMPRESSOR = zstd.ZstdCompressor(
 
 
 def pack(data: Any) -> bytes:
-    return _COMPRESSOR.compress(marshal.dumps(data), _COMPRESSOR.FLUSH_FRAME)
+    """Version 2 of the format does not look for repeated objects, which the compressor does more quickly."""
+    return _COMPRESSOR.compress(marshal.dumps(data, 2), _COMPRESSOR.FLUSH_FRAME)
 
 
 def unpack(blob: bytes) -> Any:
@@ -115,6 +116,8 @@ class Index:
             raise sqlite3.OperationalError(f"{self.path.parent}: {error.strerror}") from None
         with closing(sqlite3.connect(self.path, timeout=BUSY_SECONDS, isolation_level=None)) as db:
             db.execute("PRAGMA synchronous = OFF")
+            # Readers are locked out from a writer's first spill.
+            db.execute("PRAGMA cache_spill = OFF")
             if not db.execute("PRAGMA user_version").fetchone()[0]:
                 db.executescript(SCHEMA)
             yield db

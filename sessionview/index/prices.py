@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from datetime import UTC, datetime, time
 from math import inf
 from typing import Any
@@ -25,6 +25,10 @@ class Prices:
     def __init__(self, db: sqlite3.Connection, overrides: Mapping[str, Mapping[str, float]]) -> None:
         self.db, self.overrides = db, overrides
         self.known: dict[str, Periods] = {}
+
+    def load(self, models: Set[str]) -> None:
+        """Ahead of a transaction, so that other writers need not wait for it."""
+        self.known |= {model: self._periods(model) for model in models}
 
     def tiers(self, model: str, when: float) -> Tiers:
         """Empty for a model that has no price."""

@@ -14,7 +14,7 @@ from sessionview.index.sessions import Builder
 from sessionview.index.workers import spread
 from sessionview.sources.base import Part, Source
 
-FIRST_BATCH, BATCH = 1 << 20, 12 << 20
+FIRST_BATCH, BATCH = 1 << 20, 40 << 20
 FILE_OVERHEAD = 48 << 10
 """What opening and storing a part costs, in bytes parsed in the same time."""
 WORTH_WORKERS = 16 << 20
@@ -92,9 +92,10 @@ class Refresh:
         return sum(job.weight for job in batch), troubles
 
     def _commit(self, db: sqlite3.Connection, digests: list[tuple[Job, Digest]], gone: list[int]) -> None:
+        builder = Builder(db, self.sources, self.prices)
+        builder.prices.load({model for _, digest in digests for model in digest.ledger.models})
         with writing(db):
             touched = {key for part_id in gone for key in _forget(db, part_id)}
-            builder = Builder(db, self.sources, self.prices)
             for job, digest in digests:
                 builder.ledgers[_store(db, job.source, job.part, digest, touched)] = digest.ledger
             for key in touched:
@@ -103,19 +104,19 @@ class Refresh:
 
 
 def _batches(jobs: list[Job], total: int) -> list[list[Job]]:
-    """Newest first and small at first, so that a list shows at once. A giant starts early, lest it finish alone."""
+    """Newest first. They start small, so that a list shows at once, and end small, so that no worker finishes alone."""
     jobs = sorted(jobs, key=lambda job: -job.part.modified)
-    giant = max(total / 20, BATCH)
+    giant = max(total / 20, WORTH_WORKERS)
     batches: list[list[Job]] = []
-    room = 0
+    room, left = 0, sum(job.weight for job in jobs if job.weight <= giant)
     for job in jobs:
         if job.weight <= giant:
             if room <= 0:
-                room = min(FIRST_BATCH << min(len(batches), 8), BATCH)
+                room = min(FIRST_BATCH << min(len(batches), 8), BATCH, FIRST_BATCH + left // 4)
                 batches.append([])
             batches[-1].append(job)
-            room -= job.weight
-    return batches[:2] + [[job] for job in jobs if job.weight > giant] + batches[2:]
+            room, left = room - job.weight, left - job.weight
+    return batches[:1] + [[job] for job in jobs if job.weight > giant] + batches[1:]
 
 
 def _trouble(path: str, error: OSError) -> str:

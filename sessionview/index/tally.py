@@ -32,6 +32,10 @@ class Ledger(NamedTuple):
     prompts: list[tuple[bool, bytes, Columns]]
     calls: list[tuple[bool, bytes, Columns]]
 
+    @property
+    def models(self) -> set[str]:
+        return set().union(*(columns[1] for *_, columns in self.requests))
+
 
 def ledger(usage: Iterable[Usage], prompts: Iterable[Row], calls: Iterable[Row], fallback_time: float) -> Ledger:
     def slots(times: Sequence[float]) -> list[int]:

@@ -6,45 +6,68 @@ import gc
 import os
 import signal
 import sys
-from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from itertools import islice
-from typing import TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
+
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
+    from multiprocessing.queues import SimpleQueue
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 MOST_WORKERS = 8
+AHEAD = 8
 
 
 def spread(
     work: Callable[[Task], Result], tasks: Sequence[Task], *, in_order: bool, parallel: bool
 ) -> Generator[Result, None, None]:
-    """The results of `work`. Only a few tasks run ahead of the consumer, and closing the generator stops them."""
+    """The results of `work`. Only a few tasks run ahead of the consumer, and closing the generator stops them.
+
+    Unlike an executor's, these workers get `work` and the tasks once, by inheritance, and are then sent only numbers.
+    """
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    workers = min(cores, len(tasks), MOST_WORKERS)
-    if not parallel or workers < 2:
+    count = min(cores, len(tasks), MOST_WORKERS)
+    if not parallel or count < 2:
         yield from map(work, tasks)
         return
     import multiprocessing
-    from concurrent.futures import FIRST_COMPLETED, ProcessPoolExecutor, wait
+    from multiprocessing.connection import wait
 
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else None)
-    pool, waiting = ProcessPoolExecutor(workers, context, _prepare), iter(tasks)
+    context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else None)
+    queue, pipes, workers = context.SimpleQueue(), [], []
     try:
-        running = deque(pool.submit(work, task) for task in islice(waiting, workers * 6))
-        while running:
-            future = running[0] if in_order else wait(running, return_when=FIRST_COMPLETED).done.pop()
-            running.remove(future)
-            running.extend(pool.submit(work, task) for task in islice(waiting, 1))
-            yield future.result()
+        for _ in range(count):
+            ours, theirs = context.Pipe(duplex=False)
+            workers.append(context.Process(target=_serve, args=(work, tasks, queue, theirs), daemon=True))
+            workers[-1].start()
+            theirs.close()
+            pipes.append(ours)
+        numbers, results = iter(range(len(tasks))), dict[int, Result]()
+        for due in range(len(tasks)):
+            for number in islice(numbers, 1 if due else AHEAD * count):
+                queue.put(number)
+            while due not in results if in_order else not results:
+                results.update(map(_received, wait(pipes)))
+            yield results.pop(due if in_order else min(results))
     finally:
-        for child in multiprocessing.active_children():
-            child.kill()
-        pool.shutdown(wait=False, cancel_futures=True)
+        for worker in workers:
+            worker.kill()
 
 
-def _prepare() -> None:
+def _received(pipe: Any) -> tuple[int, Any]:
+    try:
+        number, result = pipe.recv()
+    except EOFError:
+        raise ChildProcessError("a worker process was ended") from None
+    if isinstance(result, Exception):
+        raise result
+    return number, result
+
+
+def _serve(work: Callable[[Task], object], tasks: Sequence[Task], queue: SimpleQueue[int], pipe: Connection) -> None:
     import multiprocessing
     import threading
 
@@ -56,3 +79,9 @@ def _prepare() -> None:
     gc.disable()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end_with_parent, daemon=True).start()
+    while True:
+        number = queue.get()
+        try:
+            pipe.send((number, work(tasks[number])))
+        except Exception as error:
+            pipe.send((number, error))

@@ -14,7 +14,7 @@ from sessionview.sources.fields import Record, mapping
 from sessionview.sources.parser import Parser, Update
 
 LINE_LIMIT = 64 << 20
-BUFFER = 1 << 16
+BUFFER = 1 << 18
 NEWLINE = ord("\n")
 FINGERPRINT = 256
 SALVAGE_ATTEMPTS, SALVAGE_BYTES = 200, 4 * LINE_LIMIT
@@ -67,19 +67,20 @@ def read_spans(path: str, spans: Iterable[Span]) -> list[bytes]:
 
 def feed_line(parser: Parser, line: bytes, span: Span) -> None:
     try:
-        records = [orjson.loads(line)]
-    except orjson.JSONDecodeError:
-        records, lost = salvage(line, parser.is_record)
+        try:
+            record = orjson.loads(line)
+        except orjson.JSONDecodeError:
+            record = None
+        if type(record) is dict:
+            parser.feed(record, span)
+            return
+        records, lost = salvage(line, parser.is_record) if record is None else ([], True)
         if lost:
             parser.damaged(span)
-    for record in records:
-        try:
-            if type(record) is dict:
-                parser.feed(record, span)
-            else:
-                parser.damaged(span)
-        except RecursionError:
-            parser.damaged(span)
+        for record in records:
+            parser.feed(record, span)
+    except RecursionError:
+        parser.damaged(span)
 
 
 class LineReader:

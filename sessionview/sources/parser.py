@@ -66,7 +66,8 @@ class Parser:
         kind, facts = block.kind, self.facts
         if kind not in _ASIDES:
             facts.listed, facts.busy = True, kind != "reply"
-            self.active(block.time)
+            if (time := block.time) > facts.updated:
+                facts.started, facts.updated = facts.started or time, time
             if kind == "prompt":
                 self.changed(block)
         elif kind == "command":

@@ -42,7 +42,7 @@ Tasks = dict[str, tuple[Mark, str]]
 def begin(name: str, given: object) -> tuple[str, Call]:
     """The target and the call for a `tool_use` block."""
     action, target_argument = _TOOLS.get(name, ("other", ""))
-    arguments = mapping(given)
+    arguments = given if type(given) is dict else {}
     target, call = string(arguments.get(target_argument)), Call(name, action, given)
     if action == "bash":
         call.note = string(arguments.get("description"))

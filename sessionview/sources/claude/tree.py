@@ -11,15 +11,14 @@ class Tree:
 
     def abandoned(self) -> set[str]:
         """Prompts that branch off the live path, with all that descends from them. In doubt, a record is live."""
-        parents, path, node, oldest = self.parents, set(), self.tip, ""
-        while node in parents and node not in path:
-            path.add(node)
-            oldest, node = node, parents[node]
+        parents, off_path, node, oldest = self.parents, self.parents.copy(), self.tip, ""
+        while node in off_path:
+            oldest, node = node, off_path.pop(node)
         reached_root = not node
         lost = {
             prompt
-            for prompt in self.prompts
-            if prompt not in path and (parents[prompt] in path or (reached_root and not parents[prompt]))
+            for prompt in filter(off_path.__contains__, self.prompts)
+            if ((parent := parents[prompt]) in parents and parent not in off_path) or (reached_root and not parent)
         }
         if not lost:
             return lost

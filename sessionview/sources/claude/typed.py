@@ -41,9 +41,12 @@ class Typed:
 
     def add(self, stream: Stream, content: object) -> Block | None:
         """Add a message's blocks, and return the prompt among them."""
-        items = [{"text": content}] if type(content) is str else mappings(content)
-        texts = [self.text(stream, string(item["text"]), at) for at, item in enumerate(items, 1) if "text" in item]
-        text = "\n\n".join(filter(None, texts))
+        if type(content) is str:
+            items, text = list[Record](), self.text(stream, content, 1)
+        else:
+            items = mappings(content)
+            texts = [self.text(stream, string(item["text"]), at) for at, item in enumerate(items, 1) if "text" in item]
+            text = "\n\n".join(filter(None, texts))
         if not text and not any(item.get("type") == "image" for item in items):
             return None
         if prompt := self.absorbed.pop(text, None):
