@@ -28,7 +28,7 @@ from sessionview.history import History, archive_folder
 from sessionview.model import Problem, Session
 from sessionview.sources.base import Source
 
-__all__ = ["Progress", "copy_all", "days_left", "holds", "is_on", "remove", "restore", "turn_off", "turn_on"]
+__all__ = ["DAY", "Progress", "copy_all", "days_left", "holds", "is_on", "remove", "restore", "turn_off", "turn_on"]
 
 DAY = 86400
 COARSEST_TIME = 2

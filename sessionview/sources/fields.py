@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 from datetime import datetime
-from functools import reduce
-from operator import or_
 from pathlib import Path
 from typing import Any
 
@@ -41,16 +39,6 @@ def count(value: object) -> int:
     if type(value) is int and 0 <= value <= MOST_TOKENS:
         return value
     return int(min(value, MOST_TOKENS)) if isinstance(value, int | float) and value > 0 else 0
-
-
-def counts(*values: Any) -> tuple[int, ...]:
-    """`count` of each. One test of all their bits lets the usual whole numbers through at once."""
-    try:
-        if not reduce(or_, values) >> 39:
-            return values
-    except TypeError:
-        pass
-    return tuple(map(count, values))
 
 
 def moment(value: object) -> float:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import sqlite3
+import time
 from contextlib import aclosing
 from itertools import count
 
@@ -12,6 +13,7 @@ from sessionview.background import in_background
 from sessionview.live import keep_current
 from sessionview.model import Problem
 from sessionview.ui.browser import Browser
+from sessionview.ui.sessions import WARNING_DAYS
 from sessionview.ui.view import Stage
 
 TICK_SECONDS = 0.5
@@ -87,8 +89,9 @@ class Upkeep:
         days = history.sources[0].retention_days() if history.sources[-1].origin == "archive" else None
         if not days or archive.is_on(history) or history.store.recall("archive-offered"):
             return
-        at_risk = (session for session in history.sessions.values() if session.source == history.sources[0].key)
-        if any(days <= SHORT_RETENTION_DAYS or archive.days_left(history, session) in range(8) for session in at_risk):
+        own = history.sources[0].key
+        ages = [time.time() - session.modified for session in history.sessions.values() if session.source == own]
+        if ages and (days <= SHORT_RETENTION_DAYS or max(ages) > (days - WARNING_DAYS) * archive.DAY):
             text = f"Claude Code deletes sessions after {days} days. "
             self.stage.banner = [
                 (text, "warn"),

@@ -37,7 +37,7 @@ class ClaudeParser(Stream):
         self.typed = Typed(self.calls)
         self.tasks: tools.Tasks = {}
         self.first_lines: dict[str, str] = {}
-        self.counted: tuple[str, Record] = "", {}
+        self.counted: object = None
         self.compaction: Block | None = None
         self.last_reply = ""
         self.last_result: object = None
@@ -114,22 +114,23 @@ class ClaudeParser(Stream):
                 target, call = tools.begin(string(item.get("name")) or "Tool", item.get("input"))
                 name = string(item.get("id"))
                 # Only Anthropic's ids are unique: other vendors' models count from `call_0` again and again.
-                unique = name if name[:6] == "toolu_" else f"{self.original or self.uuid}:{index}:{name}"
+                unique = name if name.startswith("toolu_") else f"{self.original or self.uuid}:{index}:{name}"
                 self.calls[name] = self.block("tool", target, index, call, unique)
             elif (kind == "text" or kind == "thinking") and type(said := item.get(kind)) is str and said.strip():
                 self.block("reply" if kind == "text" else kind, said, index)
         if type(usage := message.get("usage")) is dict:
-            self._count(usage, string(message.get("id")), record.get("requestId"), string(model) or "unknown")
+            # A reply's records each repeat its usage.
+            reply, request = message.get("id"), record.get("requestId")
+            if (counted := (request, reply, usage)) != self.counted or not request:
+                self.counted = counted
+                self._count(usage, string(reply), request, string(model) or "unknown")
 
     def _count(self, usage: Record, name: str, request: object, model: str) -> None:
         if not request or type(request) is not str:
             # Gateways reuse message ids between sessions; only a copy shares its first record as well.
             first = self.original or self.uuid
             request = self.first_lines.setdefault(name, first) if name else first
-        counted = f"{name}:{request}", usage
-        if counted == self.counted:
-            return
-        self.counted, key, side = counted, counted[0], self.is_side_file or self.thread != ""
+        key, side = f"{name}:{request}", self.is_side_file or self.thread != ""
         self.spend(to_usage(usage, key, self.time, model, self.inherited, name, side))
         if steps := usage.get("iterations"):
             for index, step in enumerate(mappings(steps)):
@@ -165,7 +166,7 @@ class ClaudeParser(Stream):
         if (block := self.calls.pop(name, None)) and (call := block.call):
             details = mapping(record.get("toolUseResult"))
             output = tools.finish(block, call, result, details, self.tasks)
-            if output[:18] == "<persisted-output>":
+            if output.startswith("<persisted-output>"):
                 call.overflow = os.path.join(self.home, "tool-results", tools.persisted_name(output, details))
             if call.status == tools.IN_BACKGROUND:
                 self.calls[name] = block

@@ -47,9 +47,9 @@ def begin(name: str, given: object) -> tuple[str, Call]:
     if action == "bash":
         call.note = string(arguments.get("description"))
     elif action == "edit":
-        edits = mappings(arguments["edits"]) if "edits" in arguments else [arguments]
-        new_text = _NEW_TEXT.get(name, "new_string")
-        pairs = [(string(edit.get("old_string")), string(edit.get(new_text))) for edit in edits]
+        new_text, pairs = _NEW_TEXT.get(name, "new_string"), []
+        for edit in mappings(arguments["edits"]) if "edits" in arguments else [arguments]:
+            pairs.append((string(edit.get("old_string")), string(edit.get(new_text))))
         call.diffs = [Diff(target, None, pairs, name == "Write")]
     elif action == "agent":
         call.note, call.body = string(arguments.get("subagent_type")), string(arguments.get("prompt"))
