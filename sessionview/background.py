@@ -23,7 +23,8 @@ async def in_background(job: Callable[..., Iterable[Item]], *arguments: Any) -> 
     pipe = subprocess.PIPE
     # -P keeps the current directory, which may be anybody's project, out of the import path.
     command = [sys.executable, "-P", "-m", __name__]
-    process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, start_new_session=True)
+    # A group, not a session: Linux shares the CPU equally between sessions, whatever their priority.
+    process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, process_group=0)
     assert process.stdin and process.stdout
     try:
         process.stdin.write(pickle.dumps((job, arguments)))

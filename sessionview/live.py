@@ -11,7 +11,7 @@ from sessionview.history import History
 from sessionview.model import Problem
 
 TICK_MS = 1000
-IDLE_SHARE = 0.003
+IDLE_SHARE = 0.002
 """Of one core, spent on looking for changes that raised no event, as on a network mount."""
 POLLING_SHARE = 0.008
 BUSY_SHARE = 0.3
@@ -98,8 +98,8 @@ class Watcher:
                 *self._watched,
                 watch_filter=None,
                 debounce=200,
-                step=25,
-                rust_timeout=TICK_MS // 4,
+                step=100,
+                rust_timeout=TICK_MS,
                 yield_on_timeout=True,
                 force_polling=False,
                 ignore_permission_denied=True,

@@ -38,9 +38,9 @@ def document(history: History, session: Session, thread: Thread, blocks: Iterabl
     """These blocks of a session's thread, which are left as they are."""
     chosen = selected(blocks, options.tools, options.thinking)
     if options.format == "json":
-        from sessionview.export.data import block_json, dumps, session_json
+        from sessionview.export.data import transcript_json
 
-        return Document(dumps({"session": session_json(session), "blocks": list(map(block_json, chosen))}) + "\n")
+        return Document(transcript_json(session, chosen))
     if options.format == "text":
         from sessionview.export.text import plain_text
 

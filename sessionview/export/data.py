@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
@@ -66,6 +66,12 @@ def block_json(block: Block) -> dict[str, Any]:
     if block.image and block.image.url:
         data["url"] = block.image.url
     return data
+
+
+def transcript_json(session: Session, blocks: Iterable[Block]) -> str:
+    """Block by block, since orjson crashes the process when a huge document finds no memory."""
+    listed = ",".join([dumps(block_json(block)) for block in blocks])
+    return f'{{"session":{dumps(session_json(session))},"blocks":[{listed}]}}\n'
 
 
 def hit_json(session: Session, hit: Hit) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from sessionview.export import wording
 from sessionview.model import Block, Session
-from sessionview.render import words
+from sessionview.render import syntax, words
 from sessionview.render.ansi import PIPE_WIDTH
 from sessionview.render.blocks import Context, has_gap, layout, undone
 from sessionview.render.picture import Picture
@@ -70,4 +70,5 @@ def unwrapped(pieces: Iterable[Piece]) -> Iterator[Row]:
 
 def plain_text(session: Session, thread: Thread, blocks: Iterable[Block]) -> str:
     rows = unwrapped(pieces(session, thread, blocks, colour=False, whole=True))
-    return "".join([(plain(row.gutter) + plain(row.body)).rstrip() + "\n" for row in rows])
+    with syntax.without_colour():
+        return "".join([(plain(row.gutter) + plain(row.body)).rstrip() + "\n" for row in rows])

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -13,6 +15,7 @@ if TYPE_CHECKING:
 LONGEST_LINE = 400
 LONGEST_TEXT = 24_000
 
+_wanted = True
 _NAMES = {
     "bash": "sh zsh shell bashrc zshrc env",
     "c": "h",
@@ -90,11 +93,22 @@ def language_of(name: str) -> str:
     return _LEXERS.get(name.replace("\\", "/").rpartition("/")[2].rpartition(".")[2].lower(), "")
 
 
+@contextmanager
+def without_colour() -> Iterator[None]:
+    """For when there is no time to load a lexer, or nobody will see its work."""
+    global _wanted
+    _wanted = False
+    try:
+        yield
+    finally:
+        _wanted = True
+
+
 def colour(lines: list[str], language: str) -> list[Line]:
     """One styled line for each line given."""
     short = [line if len(line) <= LONGEST_LINE else "" for line in lines]
     coloured: list[list[Run]] = [[]]
-    if language and sum(map(len, short)) <= LONGEST_TEXT:
+    if language and _wanted and sum(map(len, short)) <= LONGEST_TEXT:
         for _, token, text in _lexer(language).get_tokens_unprocessed("\n".join(short) + "\n"):
             for index, part in enumerate(text.split("\n")):
                 if index:

@@ -13,6 +13,7 @@ from textual.geometry import Region
 
 from sessionview.history import History
 from sessionview.model import Session
+from sessionview.render import syntax
 from sessionview.ui import keys, terminal, themes
 from sessionview.ui.actions import Actions
 from sessionview.ui.browser import Browser
@@ -57,11 +58,19 @@ class Viewer(App[Outcome], inherit_bindings=False):
     def on_mount(self) -> None:
         if not self.is_headless:
             terminal.on_signals(self._hang_up, self.exit)
+            self.app_resume_signal.subscribe(self, lambda _: self.screen.refresh(), immediate=True)
         self.stage.attempt(self.upkeep.load)
         if self.first_session:
             self.browser.go_to(self.first_session)
-        self._paint()
+        with syntax.without_colour():
+            self._paint()
         self.upkeep.start()
+
+    def on_ready(self) -> None:
+        """The first frame does not wait for Pygments."""
+        for page in self.browser.reader.pages:
+            page.document.forget(page.document.index)
+        self.redraw()
 
     async def on_unmount(self) -> None:
         await self.stage.stop()

@@ -27,6 +27,7 @@ from sessionview.cli import run
 def connect(*arguments, real=sqlite3.connect, **options):
     db = real(*arguments, **options)
     db.execute("PRAGMA cache_size = 1")
+    db.set_authorizer(lambda _, name, *rest: sqlite3.SQLITE_IGNORE if name == "cache_spill" else sqlite3.SQLITE_OK)
     db.set_trace_callback(lambda sql: sql.strip().startswith("COMMIT") and db.total_changes and die())
     return db
 

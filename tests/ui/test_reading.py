@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from tests.terminal import ENTER, ESC
+from sessionview.render.palette import DARK
+from tests.terminal import ENTER, ESC, until
 from tests.ui.support import long_session, png, session, showing, without
 
 
@@ -40,6 +41,12 @@ def test_a_turn_as_it_first_shows(view, fix):
         "• accents fold",
         "• case too",
     ]
+
+
+def test_code_on_the_first_screen_gets_its_colours(view, fix):
+    screen = view(fix, sign="Fixed:")
+    keyword = "38;2;{};{};{}".format(*bytes.fromhex(DARK.magenta[1:])).encode()
+    until(lambda: keyword in screen.raw)
 
 
 def test_folds_open_one_by_one_and_all_at_once(view, fix):

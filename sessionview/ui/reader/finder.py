@@ -14,6 +14,8 @@ from sessionview.ui.reader.document import Document
 from sessionview.ui.view import Pace
 from sessionview.ui.viewport import Place
 
+SLICE = 1 << 20
+
 
 class Finder:
     def __init__(self, document: Document, query: Query) -> None:
@@ -34,7 +36,7 @@ class Finder:
         blocks, current, pace = self.document.blocks, self.document.current, Pace()
         start = next((index for index, block in enumerate(blocks) if block is current), 0)
         for block in blocks[start:] + blocks[:start]:
-            if self._is_hit(block):
+            if self._may_be_hit(block) and await self._holds_words(searchable(block), pace):
                 if not self.counts:
                     self.go(block, 0)
                     found_first()
@@ -46,13 +48,24 @@ class Finder:
             await pace.breathe()
         self.counted = True
 
-    def _is_hit(self, block: Block) -> bool:
+    def _may_be_hit(self, block: Block) -> bool:
         query, call = self.query, block.call
         if query.wants_calls:
             files = [block.text, *(diff.path for diff in call.diffs or ())] if call else []
             if not call or not query.admits_call(call.name, call.action, files, block.failed):
                 return False
-        return block.kind != "image" and query.matches(searchable(block))
+        return block.kind != "image"
+
+    async def _holds_words(self, text: str, pace: Pace) -> bool:
+        """In slices that overlap, since folding the case of a huge output would hold the screen."""
+        for word in self.query.words:
+            for at in range(0, len(text), SLICE):
+                await pace.breathe()
+                if Query((word,)).matches(text[at : at + SLICE + len(word)]):
+                    break
+            else:
+                return False
+        return True
 
     def go(self, block: Block, ordinal: int) -> bool:
         """Show one of a block's matches. Returns False, and stays, if it has fewer."""

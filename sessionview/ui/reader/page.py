@@ -21,7 +21,7 @@ WINDOW, WIDEST_WINDOW, ENOUGH_BLOCKS = 256 << 10, 16 << 20, 40
 SLICE = 128 << 10
 DWELL = 0.12
 """How long the selection must rest on a large session before all of it is read."""
-BRISK, CALM, ACTIVE_SECONDS = 0.05, 0.15, 600
+BRISK, CALM, ACTIVE_SECONDS = 0.08, 0.2, 600
 KEPT_PICTURES = 12
 
 
