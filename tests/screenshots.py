@@ -6,18 +6,18 @@ from pathlib import Path
 import pyte
 from PIL import Image, ImageDraw, ImageFont
 
-from tests.terminal import ENTER, SESSIONVIEW, Terminal
+from tests.terminal import ENTER, ESC, SESSIONVIEW, Terminal
 
 FOLDER = Path(__file__).parents[1] / "screenshots"
 WIDTH, HEIGHT, MARGIN = 14, 28, 14
 # The font's own blocks leave gaps between cells. These are shares of a cell: left, top, right, bottom.
 BLOCKS = {"▎": (0, 0, 0.25, 1), **{block: (0, 1 - n / 8, 1, 1) for n, block in enumerate("▁▂▃▄▅▆▇█", 1)}}
 SCENES = {
-    "viewer": ((150, 42), {}, []),
-    "diff": ((100, 30), {}, [("/gift cards at", "1 of"), (ENTER + "d", "Changes · ")]),
-    "search": ((100, 30), {}, [("/accent\t\t", "Bash")]),
-    "usage": ((120, 36), {}, [("u\t", "Projects  ")]),
-    "80x24": ((80, 24), {"COLORFGBG": "0;15"}, [("j", "2/32")]),
+    "viewer": ((160, 44), {}, []),
+    "diff": ((112, 33), {}, [("/gift cards at", "1 of"), (ENTER + "d", "Changes · ")]),
+    "search": ((124, 36), {}, [("/accent\t\t", "Bash"), (f"{ESC}[B" * 4, "5 of ")]),
+    "usage": ((124, 36), {}, [("u", "Costliest")]),
+    "80x24": ((80, 24), {"COLORFGBG": "0;15"}, []),
 }
 
 

@@ -27,7 +27,7 @@ def _connect(path: str) -> sqlite3.Connection:
     # Even a read-only connection would create the write-ahead log and its index. Without them there is no writer.
     logged = _is_logged(path)
     address = f"{Path(path).as_uri()}?mode=ro&{'readonly_shm' if logged else 'immutable'}=1"
-    db = sqlite3.connect(address, BUSY_SECONDS, isolation_level=None, uri=True)
+    db = sqlite3.connect(address, timeout=BUSY_SECONDS, isolation_level=None, uri=True)
     try:
         db.execute("BEGIN")
         db.execute("PRAGMA schema_version")
