@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from sessionview import config, sources
 from sessionview.config import Settings
-from sessionview.index.database import Index, unseal
+from sessionview.index.database import Index, Missing, is_settled, unseal
 from sessionview.index.sessions import StoredPart, chosen_parts
 from sessionview.model import Block, Problem, Session
 from sessionview.query import Query, Scope
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
+FORGIVEN_SECONDS = 600
 RECENT_SECONDS = 90
 """For an agent with no register of running sessions, one counts as running this long after its last message."""
 
@@ -46,7 +47,7 @@ class History:
         """Sessions of which only subagents are left."""
         self._revisions: dict[str, int] = {}
         self._cleanup = ExitStack()
-        self._failures = 0
+        self._failures: list[float] = []
         self.index = Index.named(cache, name, settings.prices) if cache else Index(self.scratch() / "index")
 
     @classmethod
@@ -100,11 +101,14 @@ class History:
 
     def recover(self, error: sqlite3.Error) -> None:
         """Start over: in place if the index is damaged, and in a temporary folder if it cannot be used there."""
-        self._failures += 1
-        if self._failures > 3:
+        if isinstance(error, Missing):
+            return
+        now = time.monotonic()
+        self._failures = [*(when for when in self._failures if when > now - FORGIVEN_SECONDS), now]
+        if len(self._failures) > 3:
             raise Problem(f"cannot keep an index in {config.cache_folder()} or a temporary folder: {error}")
         unusable = ("locked", "readonly", "full", "unable to open", "I/O", os.sep)
-        if self._failures == 1 and not any(sign in str(error) for sign in unusable):
+        if len(self._failures) == 1 and not any(sign in str(error) for sign in unusable):
             self.index.discard()
             return
         try:
@@ -127,10 +131,15 @@ class History:
                 self.recover(error)
 
     def reload(self) -> bool:
-        """Take in what the index has learnt. Returns whether any session changed."""
+        """Take in what the index has learnt. Returns whether any session changed.
+
+        A session that an unfinished index lacks is kept, since the index may be in the middle of a rebuild.
+        """
         with self.index.connect() as db:
+            db.execute("BEGIN")
+            kept = {} if is_settled(db) else self._revisions
             rows = db.execute("SELECT key, revision, session FROM sessions").fetchall()
-        before, self._revisions = self._revisions, {key: revision for key, revision, _ in rows}
+        before, self._revisions = self._revisions, kept | {key: revision for key, revision, _ in rows}
         for key, revision, sealed in rows:
             if before.get(key) != revision:
                 session = Session._make(unseal(sealed))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import gc
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from typing import NamedTuple
 
 from sessionview.history import History
@@ -63,7 +63,7 @@ class Watcher:
         self.history = history
         self.trouble = ""
         self._watched: dict[str, int] | None = None
-        self._events: Iterator[object] = iter(())
+        self._events: Iterator[Set[tuple[object, str]]] = iter(())
 
     def wait(self, cost: float) -> None:
         """Return when a refresh that takes `cost` seconds is called for."""
@@ -109,6 +109,9 @@ class Watcher:
     def _next_events(self, pause_ms: int) -> bool:
         try:
             if (events := next(self._events, None)) is not None:
+                # A folder that is made again may get its old inode.
+                if any(path in (self._watched or ()) for _, path in events):
+                    self._watched = None
                 return bool(events)
         except (OSError, RuntimeError) as error:
             self.trouble = f"cannot watch for changes ({error}); checking on a timer instead"

@@ -89,14 +89,20 @@ class Query:
                 joined.append((start, end))
         return joined
 
+    def rarest(self, folded: str) -> str:
+        """The word that occurs least in a case-folded text, or the longest of those."""
+        if len(self.words) < 2:
+            return "".join(self.words)
+        return min(self.words, key=lambda word: (folded.count(word), -len(word)))
+
     def snippet(self, text: str) -> str:
-        """One line around the first occurrence of the longest word."""
+        """One line around the first occurrence of the rarest word."""
         folded = text.casefold()
-        place = folded.find(max(self.words, key=len)) if self.words else 0
+        place = folded.find(self.rarest(folded))
         if len(folded) != len(text):
             lowest = max(0, place - (len(folded) - len(text)))
             place = bisect_left(range(len(text)), place, lowest, key=lambda end: len(text[:end].casefold()))
-        if place <= SNIPPET_LEAD:
+        if place <= SNIPPET_LEAD or len(text) <= 2 * SNIPPET_LEAD:
             return one_line(text, SNIPPET_LENGTH)
         start = max(text.rfind("\n", place - SNIPPET_LEAD, place), text.find(" ", place - SNIPPET_LEAD, place)) + 1
         start = start or place - SNIPPET_LEAD

@@ -91,13 +91,18 @@ def plan(history: History, session: Session, fork: bool = False, extra: Sequence
     return Plan(handover, doubts, running)
 
 
+def current_directory() -> str:
+    """The home folder stands in for one that was deleted."""
+    try:
+        return os.getcwd()
+    except OSError:
+        return os.path.expanduser("~")
+
+
 def in_existing_directory(plan: Plan) -> Plan:
     """If the session's directory is gone, offer to resume in the current one."""
     if os.path.isdir(plan.handover.cwd) and os.path.isabs(plan.handover.cwd):
         return plan
-    try:
-        here = os.getcwd()
-    except OSError:
-        here = os.path.expanduser("~")
+    here = current_directory()
     doubt = f"The directory {plan.handover.cwd} is gone. The session will resume in {here}, where its tools will run."
     return Plan(plan.handover._replace(cwd=here), [*plan.doubts, doubt], plan.running)

@@ -14,15 +14,12 @@ from sessionview.model import Block, Problem, Session
 from sessionview.render import words
 from sessionview.transcript import Thread, Transcript
 
-_FORMATS: dict[str, export.Format] = {suffix: name for name, suffix in export.SUFFIXES.items()}
-_FORMATS |= {".htm": "html", ".markdown": "markdown"}
-
 
 def run(history: History, session: Session, args: Namespace) -> int:
     path = Path(args.output) if args.output and str(args.output) != "-" else None
     if path and os.path.isfile(path) and not args.force:
         raise Problem(f"{path} already exists; --force replaces it")
-    format = args.format or _FORMATS.get(path.suffix.lower() if path else "", "text")
+    format = args.format or export.FORMATS.get(path.suffix.lower() if path else "", "text")
     options = export.Options(format, not args.no_tools, not args.no_thinking, not args.keep_secrets)
     thread = history.main_thread(session)
     try:

@@ -13,11 +13,24 @@ if TYPE_CHECKING:
     from sessionview.model import Block, Session
     from sessionview.transcript import Thread
 
-__all__ = ["SUFFIXES", "Document", "Format", "Options", "document", "proposed_path", "save", "source_text", "turn_of"]
+__all__ = [
+    "FORMATS",
+    "SUFFIXES",
+    "Document",
+    "Format",
+    "Options",
+    "document",
+    "proposed_path",
+    "save",
+    "source_text",
+    "turn_of",
+]
 
 Format = Literal["text", "markdown", "html", "json"]
 
 SUFFIXES: dict[Format, str] = {"text": ".txt", "markdown": ".md", "html": ".html", "json": ".json"}
+FORMATS: dict[str, Format] = {suffix: name for name, suffix in SUFFIXES.items()}
+FORMATS |= {".htm": "html", ".markdown": "markdown"}
 
 
 class Options(NamedTuple):

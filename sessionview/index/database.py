@@ -24,7 +24,8 @@ else:
     from backports import zstd
 
 BUSY_SECONDS = 4
-UNUSED_DAYS = 30
+UNUSED_SECONDS, SUPERSEDED_SECONDS = 30 * 86400, 15 * 60
+"""How long after its last refresh an index is removed. An open viewer refreshes its own more often than either."""
 
 SCHEMA = """
 PRAGMA page_size = 16384;
@@ -45,6 +46,7 @@ CREATE TABLE IF NOT EXISTS claims (key TEXT PRIMARY KEY, rank TEXT, ceded INTEGE
 CREATE TABLE IF NOT EXISTS anchors (anchor TEXT, part INTEGER, title TEXT, PRIMARY KEY (part, anchor));
 CREATE INDEX IF NOT EXISTS anchors_by_name ON anchors (anchor);
 CREATE TABLE IF NOT EXISTS notes (name TEXT PRIMARY KEY, value BLOB);
+INSERT OR IGNORE INTO notes VALUES ('unsettled', NULL);
 PRAGMA user_version = 1;
 COMMIT;
 """
@@ -79,6 +81,15 @@ def unseal(blob: bytes) -> Any:
     return marshal.loads(blob)
 
 
+class Missing(sqlite3.OperationalError):
+    """The index is new or was deleted, so it cannot answer before a refresh."""
+
+
+def is_settled(db: sqlite3.Connection) -> bool:
+    """Whether a refresh has finished since the last change."""
+    return not db.execute("SELECT 1 FROM notes WHERE name = 'unsettled'").fetchone()
+
+
 @contextmanager
 def writing(db: sqlite3.Connection) -> Iterator[None]:
     db.execute("BEGIN IMMEDIATE")
@@ -106,16 +117,18 @@ class Index:
         return cls(folder / "-".join(f"{zlib.crc32(ascii(part).encode()):08x}" for part in ((host, roots), build)))
 
     @contextmanager
-    def connect(self) -> Iterator[sqlite3.Connection]:
+    def connect(self, may_be_new: bool = False) -> Iterator[sqlite3.Connection]:
         try:
-            if not self.path.exists():
+            if is_new := not self.path.exists():
                 make_private(self.path.parent)
                 self.path.touch(0o600)
-                self._remove_outdated()
         except OSError as error:
             raise sqlite3.OperationalError(f"{self.path.parent}: {error.strerror}") from None
+        if is_new and not may_be_new:
+            raise Missing
         with closing(sqlite3.connect(self.path, timeout=BUSY_SECONDS, isolation_level=None)) as db:
             db.execute("PRAGMA synchronous = OFF")
+            db.execute("PRAGMA secure_delete = ON")
             # Readers are locked out from a writer's first spill.
             db.execute("PRAGMA cache_spill = OFF")
             if not db.execute("PRAGMA user_version").fetchone()[0]:
@@ -127,10 +140,17 @@ class Index:
             with suppress(OSError):
                 os.unlink(f"{self.path}{suffix}")
 
-    def _remove_outdated(self) -> None:
+    def wait_for_writers(self) -> None:
+        with self.connect():
+            pass
+
+    def remove_outdated(self) -> None:
+        """Mark this one as in use, and remove those beside it that no longer are."""
+        with suppress(OSError):
+            os.utime(self.path)
         family = self.path.name.partition("-")[0]
         for other in find_files(self.path.parent, "", 0):
             name = os.path.basename(other.path)
-            unused = other.modified < time.time() - UNUSED_DAYS * 86400
-            if unused or (name.startswith(family) and not name.startswith(self.path.name)):
+            patience = SUPERSEDED_SECONDS if name.startswith(family) else UNUSED_SECONDS
+            if other.modified < time.time() - patience and not name.startswith(self.path.name):
                 Index(Path(other.path)).discard()

@@ -7,11 +7,11 @@ import sqlite3
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from sessionview.index.database import Index, pack, seal, writing
+from sessionview.index.database import Index, is_settled, pack, seal, writing
 from sessionview.index.digest import Digest, Digester, source_name
 from sessionview.index.segments import segment_ids
 from sessionview.index.sessions import Builder
-from sessionview.index.workers import spread
+from sessionview.index.workers import in_workers
 from sessionview.sources.base import Part, Source
 
 FIRST_BATCH, BATCH = 1 << 20, 40 << 20
@@ -38,10 +38,11 @@ class Refresh:
 
     def run(self) -> Iterator[float]:
         """Yields the share that is done, each time that more sessions can be seen."""
-        with self.index.connect() as db:
+        with self.index.connect(may_be_new=True) as db:
+            self.index.remove_outdated()
             jobs, gone = self._compare(db)
             total, done = sum(job.weight for job in jobs), 0
-            steps = spread(self._read, _batches(jobs, total), in_order=False, parallel=total > WORTH_WORKERS)
+            steps = in_workers(self._read, _batches(jobs, total), in_order=False, parallel=total > WORTH_WORKERS)
             for weight, troubles in steps:
                 self.troubles += troubles
                 done += weight
@@ -49,7 +50,7 @@ class Refresh:
             # Last, so that a session whose file has moved is never missing.
             if gone:
                 self._commit(db, [], gone)
-            if db.execute("SELECT 1 FROM notes WHERE name = 'unsettled'").fetchone():
+            if not is_settled(db):
                 with writing(db):
                     Builder(db, self.sources, self.prices).settle()
                     db.execute("DELETE FROM notes WHERE name = 'unsettled'")

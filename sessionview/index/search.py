@@ -10,7 +10,7 @@ from math import inf
 from sessionview.index.database import Index
 from sessionview.index.scanner import Hit, Scanner
 from sessionview.index.segments import ASIDES, CALLS, PROMPTS, TALK, Entry
-from sessionview.index.workers import spread
+from sessionview.index.workers import in_workers
 from sessionview.model import Session
 from sessionview.query import Query, Scope
 from sessionview.sources.base import Source
@@ -94,6 +94,6 @@ def _scan(
             horizons.append(newest)
         batches[-1].append(number)
         room -= weight + SEGMENT_OVERHEAD
-    with closing(spread(scanner, batches, in_order=True, parallel=parallel)) as results:
+    with closing(in_workers(scanner, batches, in_order=True, parallel=parallel)) as results:
         yield from zip(results, [*horizons[1:], -inf], strict=False)
     yield [], -inf

@@ -21,7 +21,7 @@ MOST_WORKERS = 8
 AHEAD = 8
 
 
-def spread(
+def in_workers(
     work: Callable[[Task], Result], tasks: Sequence[Task], *, in_order: bool, parallel: bool
 ) -> Generator[Result, None, None]:
     """The results of `work`. Only a few tasks run ahead of the consumer, and closing the generator stops them.

@@ -99,6 +99,8 @@ class Palette:
         names = roles.split()
         if self.depth in ("16", "none") and "cursor" in names:
             names = [name for name in names if name in ("cursor", "bold")]
+        if "cursor" in names or (self.depth == "256" and not {"added", "removed"}.isdisjoint(names)):
+            names = ["muted" if name == "faint" else name for name in names]
         style = Style.combine([Style(), *map(self._single, names)])
         return style.without_color if self.depth == "none" else style
 

@@ -57,6 +57,15 @@ def cells(line: Line) -> int:
     return sum([width_of(text) for text, _ in line])
 
 
+def text_at(line: Line, x: int) -> str:
+    """The run that covers a cell."""
+    for text, _ in line:
+        if 0 <= x < width_of(text):
+            return text
+        x -= width_of(text)
+    return ""
+
+
 def styled(line: Line, roles: str, first: bool = False) -> list[Run]:
     """Add roles to a line, over its own or, with `first`, under them."""
     return [(text, f"{roles} {own}" if first else f"{own} {roles}") for text, own in line] if roles else list(line)

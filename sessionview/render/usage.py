@@ -165,7 +165,7 @@ def _bars(title: str, total: int, rows: list[tuple[str, Amount]], width: int) ->
     lines: list[Line] = [[(title, "bold"), (f"  top {len(rows)} of {total:,}" * (total > len(rows)), "faint")]]
     for label, amount in rows:
         figure = f"{amount.count:,}" if amount.count else words.money(amount.cost, amount.unpriced)
-        bar = "━" * ceil(length * (amount.cost or amount.count) / most)
+        bar = "━" * ceil(length * ((amount.cost or amount.count) / most))
         name = _padded([(label, "")], max(width - length - 11, 1))
         lines.append([*name, (f" {bar:<{length}}", "accent"), (f"{figure:>10}", "muted")])
     return lines

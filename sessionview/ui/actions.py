@@ -13,6 +13,7 @@ from sessionview.render import words
 from sessionview.transcript import Thread
 from sessionview.ui.browser import Browser
 from sessionview.ui.dialogs import Choice, Picker, Question
+from sessionview.ui.projects import ALL
 from sessionview.ui.reader.changes import Changes
 from sessionview.ui.reader.document import GROUP
 from sessionview.ui.view import Stage
@@ -101,6 +102,7 @@ class Actions:
         session = self.session
         if not (parent := self.history.sessions.get(f"{session.agent}:{session.parent}")):
             raise Problem("its parent is not in this history" if session.parent else "this session is not a fork")
+        self.browser.leave("transcript")
         self.browser.go_to(parent)
 
     def do_outline(self) -> None:
@@ -112,15 +114,17 @@ class Actions:
             if document.reveal(name, unfold=False):
                 document.go(document.cursor)
 
-        def show() -> None:
+        def fill() -> None:
             prompts = [block for block in document.blocks if block.kind == "prompt" and not block.abandoned]
             choices = [
                 Choice(f"{number}. {block.text[:400]}", partial(jump, block.id), words.clock(block.time))
                 for number, block in enumerate(prompts, 1)
             ]
-            self.stage.open(Picker(self.stage, "Outline", choices, document.turn[0] - 1))
+            picker.offer(choices, document.turn[0] - 1)
 
-        page.when_complete(show)
+        # It opens at once, so that what is typed ahead of a slow file fires no shortcut.
+        self.stage.open(picker := Picker(self.stage, "Outline", None))
+        page.when_complete(fill)
 
     def do_file_history(self) -> None:
         block = self.block
@@ -141,7 +145,11 @@ class Actions:
         def show_sessions(label: str, keys: set[str]) -> None:
             self.browser.pin(label, keys, partial(self.stage.open, dashboard))
 
-        dashboard = Dashboard(self.stage, self.browser.projects.folder, show_sessions)
+        folder = self.browser.projects.folder
+        everything = folder.path == ALL
+        if everything and self.reader.pages:
+            folder = folder._replace(path=self.session.project, label=words.project_name(self.session.project))
+        dashboard = Dashboard(self.stage, folder, everything, show_sessions)
         self.stage.open(dashboard)
 
     def do_archive(self) -> None:
@@ -167,7 +175,7 @@ class Actions:
             await asyncio.to_thread(archive.remove, self.history, session)
             self.stage.say("Removed from the archive")
 
-        remove = Choice("remove", lambda: self.stage.start(object(), take_out()), "y")
+        remove = Choice("remove", lambda: self.stage.owe(take_out()), "y")
         self.stage.open(Question(self.stage, "Remove from the archive?", [session.title, fate], [remove]))
 
     def do_demo(self) -> bool:

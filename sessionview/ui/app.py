@@ -14,6 +14,7 @@ from textual.geometry import Region
 from sessionview.history import History
 from sessionview.model import Session
 from sessionview.render import syntax
+from sessionview.resume import current_directory
 from sessionview.ui import keys, terminal, themes
 from sessionview.ui.actions import Actions
 from sessionview.ui.browser import Browser
@@ -35,15 +36,11 @@ class Viewer(App[Outcome], inherit_bindings=False):
     def __init__(self, history: History, session: Session | None = None, directory: str = "") -> None:
         super().__init__(terminal.driver())
         self.stage = stage = Stage(history)
-        self.browser = Browser(stage, directory or os.getcwd(), exact=bool(directory))
+        self.browser = Browser(stage, directory or current_directory(), exact=bool(directory))
         self.actions, self.upkeep = Actions(stage, self.browser), Upkeep(stage, self.browser)
-        stage.redraw, stage.leave, stage.crash, stage.point = (
-            self.redraw,
-            self.exit,
-            self._handle_exception,
-            self._point,
-        )
-        stage.write, stage.index_failed, stage.reindex = self._write, self.upkeep.recover, self.upkeep.start
+        stage.redraw, stage.write, stage.point = self.redraw, self._write, self._point
+        stage.leave, stage.crash = self._leave, self._handle_exception
+        stage.index_failed, stage.reindex = self.upkeep.recover, self.upkeep.start
         self.canvases = {name: Canvas(name) for name in (*PANES, "footer", "overlay")}
         self.first_session, self.crash = session, ""
         self.painting: asyncio.Handle | None = None
@@ -112,7 +109,7 @@ class Viewer(App[Outcome], inherit_bindings=False):
             return
         if key == "escape":
             self.stage.banner = ()
-        if key != "ctrl+c":
+        if key not in ("ctrl+c", "y"):
             self.browser.reader.selection = None
         self.perform(*keys.bound_to(key))
 
@@ -182,6 +179,20 @@ class Viewer(App[Outcome], inherit_bindings=False):
         if self._driver:
             self._driver.write(text)
 
+    def _leave(self, outcome: Outcome) -> None:
+        """An export that is under way finishes first. If it fails, the viewer stays to say so."""
+
+        async def when_done() -> None:
+            await asyncio.wait(owed)
+            if not any(task.exception() for task in owed):
+                self.exit(outcome)
+
+        if owed := [task for task in self.stage.owed if not task.done()]:
+            self.stage.say("Finishing first…")
+            self.stage.start("leave", when_done())
+        else:
+            self.exit(outcome)
+
     def _hang_up(self) -> None:
         """There is no terminal left to restore. The background processes end when their pipes close."""
         self.stage.history.close()
@@ -220,6 +231,6 @@ class Viewer(App[Outcome], inherit_bindings=False):
         self.action_suspend_process()
 
     def do_quit(self) -> None:
-        self.exit()
+        self._leave(None)
 
     do_interrupt = do_quit

@@ -7,13 +7,16 @@ from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from sessionview.model import Problem, Session
+from sessionview.query import Query
 from sessionview.render import words
 from sessionview.render.rows import Line
 from sessionview.transcript import Thread
 from sessionview.ui.layout import PANES, Pane
 from sessionview.ui.projects import ALL, Projects, holds
+from sessionview.ui.reader.changes import Changes
 from sessionview.ui.reader.pane import Reader
 from sessionview.ui.sessions import Sessions
+from sessionview.ui.trail import Stop, Trail
 from sessionview.ui.view import Stage, View
 
 if TYPE_CHECKING:
@@ -27,7 +30,8 @@ class Browser:
         self.stage, self.start = stage, (directory, exact)
         self.projects = Projects(stage, self.do_sessions)
         self.sessions = Sessions(stage, self.do_transcript)
-        self.reader = Reader(stage)
+        self.trail = Trail()
+        self.reader = Reader(stage, self.trail.holds)
         self.results: Results | None = None
         self.focus: Pane = "list"
         self.zoomed = False
@@ -68,13 +72,16 @@ class Browser:
 
     def sync(self) -> None:
         """Let the list follow the tree and the transcript follow the list. Keys that are held skip this."""
+        while self.focus != "transcript" and self.trail.ends_in("transcript"):
+            self._drop_stop()
         if self.projects.folder.path != self._listed:
             self.pinned = None
             self._list()
             self.sessions.do_start()
-        if not self.results:
-            if not self._reading_what_is_gone():
-                self.reader.show(self.sessions.selected)
+        if not self.results and self.focus == "transcript" and self.reader.pages:
+            self._keep_reading()
+        elif not self.results:
+            self.reader.show(self.sessions.selected)
         elif (hit := self.results.hit) and (hit.identity, self.results.shown) != self._landed:
             self._landed = hit.identity, self.results.shown
             self._land(hit, self.results)
@@ -82,14 +89,15 @@ class Browser:
             self._landed = None
             self.reader.show(None)
         elif self.reader.pages:
-            shown = self.reader.pages[0].session
-            self.reader.show(self.stage.history.sessions.get(shown.key, shown))
+            self._keep_reading()
         self.reader.placeholder = self._placeholder()
 
-    def _reading_what_is_gone(self) -> bool:
-        """A deleted session stays under its reader, lest the next key act on its neighbour."""
-        pages = self.reader.pages if self.focus == "transcript" else []
-        return any(page.session.key not in self.stage.history.sessions for page in pages)
+    def _keep_reading(self) -> None:
+        """Whatever becomes of the list, a session stays under its reader, lest the next key act on another."""
+        if session := self.stage.history.sessions.get(self.reader.pages[0].session.key):
+            self.reader.show(session)
+            if not self.results and session is not self.sessions.selected:
+                self.sessions.select(self.sessions.identity(session))
 
     def _land(self, hit: Hit, results: Results) -> None:
         if session := self.stage.history.sessions.get(hit.session):
@@ -114,7 +122,8 @@ class Browser:
         ]
 
     def go_to(self, session: Session) -> None:
-        self.untouched, self.results, self.pinned = False, None, None
+        self._close_results()
+        self.untouched, self.pinned = False, None
         self.sessions.hides_automated &= not session.automated
         self.projects.closed.clear()
         self.reload()
@@ -122,22 +131,63 @@ class Browser:
         self._list()
         self.sessions.select(self.sessions.identity(session))
         self.focus = "transcript"
+        self.reader.show(session)
 
     def pin(self, label: str, keys: set[str], back: Callable[[], None]) -> None:
-        self.pinned, self.results, self.focus = (label, keys, back), None, "list"
+        self._stay()
+        self.pinned, self.focus = (label, keys, back), "list"
         self._list()
         self.sessions.do_start()
 
-    def search(self, text: str | None) -> None:
+    def leave(self, to: Pane) -> None:
+        """Note this place, before a search or a jump."""
+        reader, finder = self.reader, None if self.reader.find_box else self.reader.finder
+        where = self.focus, self.projects.folder.path, self.sessions.selected, self.results, self._landed
+        self.trail.append(Stop(to, *where, list(reader.pages), reader.floor, finder))
+        self.focus = to
+
+    def _return(self) -> None:
+        stop = self.trail[-1]
+        self._close_results()
+        self.reader.restore(stop.pages, stop.floor, stop.finder)
+        self.focus, self.results, self._landed = stop.focus, stop.results, stop.landed
+        self.trail.pop()
+        if stop.session:
+            self.projects.select(stop.folder)
+            self._list()
+            self.sessions.select(self.sessions.identity(stop.session))
+
+    def _drop_stop(self) -> None:
+        stop = self.trail.pop()
+        self.reader.release(stop.pages)
+        if stop.results is not self.results:
+            self.stage.cancel(stop.results)
+
+    def _close_results(self) -> None:
+        if not any(stop.results is self.results for stop in self.trail):
+            self.stage.cancel(self.results)
+        self.results, self.reader.floor = None, 1
+        self.reader.dismiss_find()
+
+    def _stay(self) -> None:
+        """End any search where it has led, and forget the way back."""
+        while self.trail:
+            self._drop_stop()
+        if self.results and self.reader.pages:
+            self.go_to(self.reader.page.session)
+        self._close_results()
+
+    def search(self, text: str) -> None:
         from sessionview.ui.results import Results
 
-        self.results = self.results or Results(self.stage, self.do_transcript)
+        if text or not self.results:
+            self.leave("list")
+            self.results = Results(self.stage, self.do_transcript)
         self.focus, self._landed = "list", None
-        if text is not None:
-            self.results.editor.set(text)
+        self.results.editor.set(text)
 
     def do_search(self) -> None:
-        self.search("" if self.results else None)
+        self.search("")
 
     def _step_hit(self, direction: int) -> None:
         if not self.results or not self.results.hit:
@@ -154,15 +204,10 @@ class Browser:
         self._step_hit(-1)
 
     def do_back(self) -> None:
-        if self.focus != "list":
-            self.focus = "list"
-            self.zoomed = False
-        elif self.zoomed:
-            self.zoomed = False
-        elif self.results:
-            self.stage.cancel(self.results)
-            self.results = None
-            self.reader.dismiss_find()
+        if self.trail.ends_in(self.focus):
+            self._return()
+        elif self.focus != "list" or self.zoomed:
+            self.focus, self.zoomed = "list", False
         elif self.pinned:
             back, self.pinned = self.pinned[2], None
             self._list()
@@ -190,12 +235,11 @@ class Browser:
         self.focus = "projects"
 
     def do_sessions(self) -> None:
-        if self.results and self.reader.pages:
-            self.stage.cancel(self.results)
-            self.go_to(self.reader.page.session)
-        self.results, self.focus = None, "list"
+        self._stay()
+        self.focus = "list"
 
     def do_transcript(self) -> None:
+        self.sync()
         self.focus = "transcript"
 
     def do_zoom(self) -> None:
@@ -204,6 +248,17 @@ class Browser:
     def do_find(self) -> None:
         self.reader.open_find()
         self.focus = "transcript"
+
+    def do_enter(self) -> bool:
+        """The transcript passes on an edit among the changes, which leads to its place."""
+        page, block = self.reader.page, self.reader.document.current
+        if not block or not isinstance(page, Changes):
+            return False
+        thread, edit = page.origins[block.id]
+        self.leave("transcript")
+        self.reader.land(page.session, thread, edit.id, edit.spans[0][0], Query())
+        self.reader.finder = None
+        return True
 
     def do_changes(self) -> None:
         self.reader.open_changes()

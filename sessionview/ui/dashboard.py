@@ -10,16 +10,18 @@ from sessionview.query import Query, day_start
 from sessionview.render.rows import Row, Run, paint, plain, width_of
 from sessionview.render.usage import Link, Sheet
 from sessionview.ui.projects import ALL, Folder, holds
-from sessionview.ui.view import Frame, Hints, Overlay, Pace, Stage, centred
+from sessionview.ui.view import Frame, Hints, Overlay, Pace, Stage, centred, tabs
 
-PERIODS = (7, 30, 90, None)
+PERIODS = {"7 days": 7, "30 days": 30, "90 days": 90, "all time": None}
 
 
 class Dashboard(Overlay):
-    def __init__(self, stage: Stage, folder: Folder, show_sessions: Callable[[str, set[str]], None]) -> None:
+    def __init__(
+        self, stage: Stage, folder: Folder, everything: bool, show_sessions: Callable[[str, set[str]], None]
+    ) -> None:
         super().__init__(stage)
         self.project, self.show_sessions = folder, show_sessions
-        self.everything = folder.path == ALL
+        self.everything = everything
         self.days: int | None = 30
         self.top = 0
         self.cursor = -1
@@ -50,6 +52,7 @@ class Dashboard(Overlay):
             self.gather()
 
     async def _gather(self) -> None:
+        await self.stage.index_free()
         history, report, pace = self.stage.history, Report(), Pace()
         query = Query(since=day_start(self.first_day) if self.first_day else 0)
         folder = ALL if self.everything else self.project.path
@@ -58,14 +61,18 @@ class Dashboard(Overlay):
         ]
         for _ in report.gather(history.index, sessions, query):
             await pace.breathe()
+        if not report.days and not self._report and self.days:
+            self.days = None
+            self.gather()
+            return
         self._report, self._sheet = report, None
         self.cursor = min(self.cursor, len(self.links) - 1)
 
+    def _tabs(self) -> list[Run]:
+        return tabs(PERIODS, next(name for name, days in PERIODS.items() if days == self.days))
+
     def draw(self) -> Frame:
-        periods: list[Run] = []
-        for days in PERIODS:
-            name = f"{days} days" if days else "all time"
-            periods += [("  ", "")] * bool(periods) + [(name, "bold accent" if days == self.days else "faint")]
+        periods = self._tabs()
         title = "Usage · " + ("all projects" if self.everything else self.project.label)
         if not (sheet := self.sheet):
             return Frame(centred([[("Adding up…", "muted")]], self.width, self.height), title, periods)
@@ -84,7 +91,8 @@ class Dashboard(Overlay):
         return [("tab ←→", "period"), *scope, ("j k", "move"), ("enter", "its sessions"), ("back", "close")]
 
     def _shift_period(self, step: int) -> None:
-        self.days = PERIODS[(PERIODS.index(self.days) + step) % len(PERIODS)]
+        lengths = list(PERIODS.values())
+        self.days = lengths[(lengths.index(self.days) + step) % len(lengths)]
         self.gather()
 
     def do_right(self) -> None:
@@ -130,6 +138,9 @@ class Dashboard(Overlay):
         self._go(len(self.links))
 
     def click(self, x: int, y: int, double: bool) -> None:
+        if (period := self.tab_at(self._tabs(), x, y)) in PERIODS:
+            self.days = PERIODS[period]
+            self.gather()
         for index, link in enumerate(self.links):
             if link.y == self.top + y and 0 < x - link.x <= link.width:
                 self.cursor = index

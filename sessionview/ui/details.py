@@ -20,6 +20,18 @@ INDENTED_RECORD = 200_000
 """A longer record is shown as it was written."""
 
 
+class Details(Pager):
+    def __init__(self, stage: Stage, pieces: list[Piece], records: list[bytes]) -> None:
+        super().__init__(stage, "Details", pieces)
+        self.records = records
+
+    def hints(self) -> Hints:
+        return [("copy", "copy the records"), *super().hints()]
+
+    def do_copy(self) -> None:
+        self.stage.copy(b"\n".join(map(bytes.strip, self.records)).decode(errors="replace"))
+
+
 def details(stage: Stage, session: Session, thread: Thread, block: Block | None) -> Pager:
     tokens = " · ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in session.tokens._asdict().items())
     days = archive.days_left(stage.history, session)
@@ -42,9 +54,10 @@ def details(stage: Stage, session: Session, thread: Thread, block: Block | None)
     pieces = [
         line_piece([(one_line(text, 2000), "")], [(f"{name:<13}", "muted")]) for name, text in facts.items() if text
     ]
-    for number, raw in enumerate(thread.source.records(thread.path, block.spans) if block else (), 1):
+    records = thread.source.records(thread.path, block.spans) if block else []
+    for number, raw in enumerate(records, 1):
         pieces += [line_piece(()), line_piece([(f"Raw record {number}", "bold")]), *_record(raw)]
-    return Pager(stage, "Details", pieces)
+    return Details(stage, pieces, records)
 
 
 def _record(raw: bytes) -> list[Piece]:

@@ -63,19 +63,23 @@ class Picker(Listing[Choice], Overlay):
     heading_height = 2
     editor: Editor
 
-    def __init__(self, stage: Stage, title: str, choices: Sequence[Choice], start: int = 0) -> None:
+    def __init__(self, stage: Stage, title: str, choices: Sequence[Choice] | None, start: int = 0) -> None:
+        """With None, the choices are offered later."""
         super().__init__(stage)
-        self.title, self.choices, self.items = title, choices, choices
-        self.editor = Editor(self._narrow)
-        self.query = Query()
-        self.go(start)
+        self.title, self.editor = title, Editor(self._narrow)
+        self.offer(choices, start)
+
+    def offer(self, choices: Sequence[Choice] | None, start: int) -> None:
+        self.choices, self.empty = choices or (), "Loading…" if choices is None else "No match"
+        self._narrow()
+        self.go(0 if self.query else start)
 
     def _narrow(self) -> None:
         self.query = Query(tuple(self.editor.text.casefold().split()))
         self.items, self.cursor = [choice for choice in self.choices if self.query.matches(choice.label)], 0
 
     def wanted_size(self, width: int, height: int) -> tuple[int, int]:
-        return min(width, DIALOG_WIDTH + 8), min(height, len(self.choices) + self.heading_height, 28)
+        return min(width, DIALOG_WIDTH + 8), min(height, max(len(self.choices), 1) + self.heading_height, 28)
 
     def item_rows(self, item: Choice, width: int) -> list[Row]:
         label = one_line(item.label)
@@ -86,7 +90,7 @@ class Picker(Listing[Choice], Overlay):
     def draw(self) -> Frame:
         box = self.editor.row([(" › ", "bold accent")], self.width, placeholder="type to narrow")
         return Frame(
-            [box, Row(), *(self.list_rows() or [Row([("   No match", "muted")])])], self.title, self.position()
+            [box, Row(), *(self.list_rows() or [Row([(f"   {self.empty}", "muted")])])], self.title, self.position()
         )
 
     def hints(self) -> Hints:

@@ -11,6 +11,7 @@ import select
 import signal
 import socket
 import time
+from typing import Any
 
 from textual import constants, events
 from textual._xterm_parser import XTermParser
@@ -25,9 +26,26 @@ if "ESCDELAY" not in os.environ:
 
 
 class Driver(LinuxDriver):
+    _on_sigterm: Any = None
+    """Set while suspended."""
+
     def start_application_mode(self) -> None:
         self._stop, self._stopped = socket.socketpair()
         super().start_application_mode()  # type: ignore[no-untyped-call]
+
+    def suspend_application_mode(self) -> None:
+        """A stopped process cannot run its own handler for SIGTERM."""
+        super().suspend_application_mode()
+        self._on_sigterm = signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
+    def resume_application_mode(self) -> None:
+        if self._on_sigterm is None:
+            # SIGSTOP gives no warning. Without this, raw mode would be taken for the state to restore.
+            self.suspend_application_mode()
+            self._must_signal_resume = True
+        super().resume_application_mode()
+        signal.signal(signal.SIGTERM, self._on_sigterm)
+        self._on_sigterm = None
 
     def disable_input(self) -> None:
         self._stop.close()

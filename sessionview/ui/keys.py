@@ -33,7 +33,7 @@ GROUPS: dict[str, list[Action]] = {
         Action("export", "e", "Export; on an image, save it"),
         Action("star", "s", "Star or unstar"),
         Action("details", "i", "Details and raw record"),
-        Action("parent", "p", "Go to the session that this was forked from"),
+        Action("parent", "p", "Go to a fork's or a subagent's parent"),
         Action("usage", "u", "Usage and cost"),
         Action("usage_scope", "a", "In usage: this project or all"),
     ],

@@ -25,6 +25,11 @@ def dotted(parts: Iterable[Line]) -> list[Run]:
     return line
 
 
+def agent_label(stage: Stage, session: Session) -> Line:
+    """The first agent goes without saying."""
+    return [(session.agent, "type")] if session.agent != stage.history.sources[0].agent else ()
+
+
 def marks(stage: Stage, session: Session) -> list[Line]:
     """What is out of the ordinary about a session."""
     activity, days = stage.live.get(session.key, ""), archive.days_left(stage.history, session)
@@ -32,7 +37,7 @@ def marks(stage: Stage, session: Session) -> list[Line]:
     return [
         [(activity, "good" if activity == "working" else "warn")],
         [("archived" if session.archived else expiry, "warn")],
-        [(session.agent if session.source.partition(":")[0] != stage.history.sources[0].agent else "", "type")],
+        agent_label(stage, session),
         [("automated" * session.automated, "muted")],
     ]
 

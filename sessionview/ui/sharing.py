@@ -10,9 +10,9 @@ from pathlib import Path
 from sessionview import export
 from sessionview.background import in_background
 from sessionview.history import History
-from sessionview.model import Session
+from sessionview.model import Problem, Session
 from sessionview.render import words
-from sessionview.render.rows import Row
+from sessionview.render.rows import Row, text_at
 from sessionview.transcript import Thread, Transcript
 from sessionview.ui.dialogs import DIALOG_WIDTH, Choice, Question
 from sessionview.ui.editor import Editor
@@ -47,6 +47,8 @@ class SaveAs(Overlay):
 
     def do_enter(self) -> None:
         path = Path(os.path.abspath(os.path.expanduser(self.editor.text)))
+        if path.is_dir() or not path.parent.is_dir():
+            raise Problem(f"{path} is a folder" if path.is_dir() else f"there is no folder {path.parent}")
         if os.path.isfile(path):
             replace = Choice("replace it", partial(self._save, path, True), "y")
             self.stage.open(Question(self.stage, "Replace?", [f"{path} already exists."], [replace]))
@@ -113,7 +115,11 @@ class ExportForm(Listing[str], Overlay):
 
     def click(self, x: int, y: int, double: bool) -> None:
         super().click(x, y, False)
-        self._turn(1) if self.selected in _FIELDS else self.do_enter()
+        if (field := self.items[self.cursor]) in _FIELDS:
+            name = text_at(self.item_rows(field, self.width)[0].body, x - 1)[2:].strip()
+            self.chosen[field] = _FIELDS[field].index(name) if name in _FIELDS[field] else self.chosen[field]
+        elif y == self.cursor:
+            self.do_enter()
 
     def do_left(self) -> None:
         self._turn(-1)
@@ -137,10 +143,12 @@ class ExportForm(Listing[str], Overlay):
 
     def _export(self, path: Path | None, overwrite: bool) -> None:
         async def run() -> None:
-            turn = self.block_id if self.chosen["Range"] else ""
-            job = in_background(
-                _document, self.stage.history, self.session, self.thread, turn, self.options, path, overwrite
-            )
+            history, turn, options = self.stage.history, self.block_id * self.chosen["Range"], self.options
+            thread = self.thread if turn else history.main_thread(self.session)
+            # A name never chooses a format that is not masked.
+            if path and (named := export.FORMATS.get(path.suffix.lower())) in ("markdown", "html"):
+                options = options._replace(format=named)
+            job = in_background(_document, history, self.session, thread, turn, options, path, overwrite)
             async for text, masked in job:
                 remark = f" · {words.counted(masked, 'credential')} masked" * bool(masked)
                 if path:
@@ -149,7 +157,7 @@ class ExportForm(Listing[str], Overlay):
                     self.stage.copy(text, remark)
 
         self.stage.say("Exporting…")
-        self.stage.start(object(), run())
+        self.stage.owe(run())
 
 
 def _document(

@@ -45,12 +45,14 @@ class Upkeep:
             self.stage.progress = None
             self.stage.say(str(problem), "bad")
         else:
+            self.stage.progress = 0.0
             self.start()
 
     async def _index(self) -> None:
         try:
             async with aclosing(in_background(keep_current, self.history)) as news:
                 async for progress, trouble in news:
+                    await self.stage.index_free()
                     self._take(progress, trouble)
         except ChildProcessError:
             await asyncio.sleep(RETRY_SECONDS)
@@ -66,7 +68,7 @@ class Upkeep:
             self.browser.untouched = False
             self._offer_archive()
         if results and was_indexing and (progress is None or (changed and not results.scanning)):
-            results.run(keep_place=True)
+            results.run(again=True)
         if changed or was_indexing:
             for overlay in stage.overlays:
                 overlay.history_changed()

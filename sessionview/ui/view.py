@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 from sessionview.history import History
 from sessionview.model import Problem
-from sessionview.render.rows import Line, Row, cells, flow
+from sessionview.render.rows import Line, Row, Run, cells, flow, text_at
 from sessionview.resume import Handover
 from sessionview.sources.base import Activity
 from sessionview.text import one_line
@@ -63,6 +63,10 @@ class View:
     def click(self, x: int, y: int, double: bool) -> None:
         pass
 
+    def tab_at(self, status: Line, x: int, y: int) -> str:
+        """The word of a frame's status that was clicked."""
+        return text_at(status, x - (self.width - 2 - cells(status))) if y < 0 else ""
+
     def drag(self, start: tuple[int, int], end: tuple[int, int], phase: str) -> None:
         """The phases are `began`, `moved` and `ended`."""
 
@@ -97,6 +101,10 @@ class Overlay(View):
 
 def paragraphs(lines: Iterable[Line], width: int) -> list[Row]:
     return [row for line in lines for row in flow(line, width - 1, [(" ", "")])]
+
+
+def tabs(names: Iterable[str], chosen: str) -> list[Run]:
+    return [run for name in names for run in (("  ", ""), (name, "bold accent" if name == chosen else "faint"))][1:]
 
 
 def centred(lines: list[Line], width: int, height: int) -> list[Row]:
@@ -144,6 +152,8 @@ class Stage:
         self.message: Line = ()
         self.banner: Line = ()
         self.tasks: dict[object, asyncio.Task[None]] = {}
+        self.owed: list[asyncio.Task[None]] = []
+        """Tasks that must finish before the viewer does."""
 
     def open(self, overlay: Overlay) -> None:
         self.overlays.append(overlay)
@@ -160,7 +170,8 @@ class Stage:
             await asyncio.sleep(MESSAGE_SECONDS + len(text) / 20)
             self.message = ()
 
-        self.message = [(one_line(text[:1].upper() + text[1:]), roles)]
+        names_filter = text.partition(" ")[0].endswith(":")
+        self.message = [(one_line(text if names_filter else text[:1].upper() + text[1:]), roles)]
         self.start("message", fade())
         self.redraw()
 
@@ -169,6 +180,14 @@ class Stage:
         self.cancel(name)
         self.tasks[name] = task = asyncio.create_task(work)
         task.add_done_callback(lambda _: self._finished(name, task))
+
+    def owe(self, work: Coroutine[Any, Any, None]) -> None:
+        self.start(name := object(), work)
+        self.owed = [*(task for task in self.owed if not task.done()), self.tasks[name]]
+
+    async def index_free(self) -> None:
+        """Await this before reading the index, so that another process's lock is not waited for on the loop."""
+        await asyncio.to_thread(self.history.index.wait_for_writers)
 
     def cancel(self, name: object) -> None:
         if task := self.tasks.pop(name, None):

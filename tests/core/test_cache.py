@@ -9,6 +9,7 @@ import sqlite3
 import stat
 import subprocess
 import sys
+import time
 from contextlib import closing
 
 import pytest
@@ -85,9 +86,9 @@ def test_the_text_of_a_deleted_session_leaves_the_cache(root, index):
 
 
 def test_a_cache_that_is_up_to_date_is_not_written(index):
-    before = index.stat().st_mtime_ns
+    before = index.read_bytes()
     ask()
-    assert index.stat().st_mtime_ns == before
+    assert index.read_bytes() == before
 
 
 HARMS = {
@@ -201,6 +202,15 @@ def test_workers_build_the_index_that_one_process_builds(root, monkeypatch):
     shutil.rmtree(config.cache_folder())
     monkeypatch.setattr(refresh, "WORTH_WORKERS", 0)
     assert ask() == alone
+
+
+def test_an_index_of_other_prices_is_removed_once_it_is_out_of_use(index, settings):
+    settings('[prices."mine"]\ninput = 1\noutput = 2')
+    ask()
+    assert index.exists()
+    os.utime(index, (time.time() - 3600,) * 2)
+    ask()
+    assert not index.exists()
 
 
 def test_a_kill_in_mid_write_loses_nothing(root, index):

@@ -52,7 +52,8 @@ def test_a_hit_deep_in_an_output_is_on_screen(screen):
 
 def test_a_hit_in_a_subagent_opens_it(screen):
     screen.press("/ocelot" + ENTER, "n N matches")
-    assert "ocelot.txt" in screen.pane("New talk › ")
+    assert "ocelot.txt" in screen.pane("New talk › Tidy")
+    screen.press("p", "▎▸ Agent")
 
 
 def test_a_typo_gets_the_nearest_spelling(screen):
@@ -81,15 +82,36 @@ def test_command_history_shows_failures(screen):
 def test_changes_lead_to_the_transcript_and_to_the_files_history(screen):
     screen.press("d", showing("Changes · 2 files", "README.md", "subagent", "+ let later"))
     screen.press("G" + ENTER, showing("New talk › ", "▸ Bash  ls"))
-    screen.press(ESC, "Spread.")
-    screen.press("d", "Changes · 2 files")
-    screen.press("GH", showing("/ file:~/code/shop/src/api.ts", "1 of 1 "))
+    screen.press(ESC, "Changes · 2 files")
+    changes = screen.text
+    screen.press("H", showing("/ file:~/code/shop/src/api.ts", "1 of 1 "))
     assert "subagent" in screen.pane("Search")
+    screen.press(ESC, lambda text: text == changes)
+
+
+def test_escape_retraces_every_step(screen):
+    steps = [
+        ("j3g]]", "turn 3/71"),
+        ("/file:api.ts", showing("1 of 3 ", "let later")),
+        (ENTER, "n N matches"),
+        ("d", "Changes · 2 files"),
+        ("H", showing("/ file:~", "1 of 1 ", "▾ Write")),
+    ]
+    seen = []
+    for keys, sign in steps:
+        screen.press(keys, sign)
+        seen.append(screen.text.rpartition("\n")[0])
+    for before in reversed(seen[:-1]):
+        screen.press(ESC, showing(before))
+
+
+def test_of_several_words_the_rarest_decides_where_a_hit_lands(screen):
+    screen.press("/step 377" + ENTER, "n N matches")
+    assert "step 377" in screen.pane("Search").partition("\n")[2] and "step 377" in screen.pane("Old talk")
 
 
 def test_find_counts_folded_text_and_goes_round(screen):
-    screen.press("j3gfstep 39", re.compile(r"find step 39 +1 of"))
-    screen.press(CTRL_U + '"step 39"', showing("1 of 11", "step 39"))
+    screen.press('j3gf"step 39"', showing("1 of 11", "step 39"))
     screen.press(UP, showing("11 of 11", "step 399"))
     screen.press(ENTER + "nn", "2 of 11")
     screen.press(ESC, without("of 11"))

@@ -20,6 +20,16 @@ def test_the_end_is_followed_and_a_reader_above_it_is_left_alone(view, root):
     screen.press("G", lambda text: "And again." in text and "2 new" not in text)
 
 
+def test_matches_and_changes_keep_up(view, root):
+    screen = view(script := session("Zoo").prompt("A zebra").edit("a.py", "1\n", "2\n"), sign="A zebra")
+    screen.press("fzebra", "1 of 1")
+    script.reply("Another zebra.").save(root)
+    screen.wait("1 of 2")
+    screen.press(ENTER + "d", "Changes · 1 file")
+    script.edit("b.py", "1\n", "2\n").save(root)
+    screen.wait("Changes · 2 files")
+
+
 def test_half_a_line_waits_for_its_rest(view, root):
     screen = view(script := session("Halves").prompt("Go"), sign="❯ Go")
     path = script.save(root)

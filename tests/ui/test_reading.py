@@ -70,6 +70,11 @@ def test_prompts_are_stepped_through_and_picked_from_the_outline(view):
     assert body(screen, "Long talk").startswith("❯ Question 17?")
 
 
+def test_what_is_typed_into_the_outline_of_a_loading_session_fires_nothing(view):
+    screen = view(long_session(turns=3000), session("Newest", days_ago=0).prompt("Hi"), sign="❯ Hi")
+    screen.press("joquestion 1234?", "1234. Question 1234?")
+
+
 def test_a_resize_keeps_the_place(view):
     screen = view(long_session())
     screen.press("3g]]]]]]", "turn 7/40")
@@ -129,6 +134,7 @@ def test_a_fork_folds_what_it_inherited_and_leads_to_its_parent(view):
     screen = view(parent, fork, sign="Inherited · 1 turn from “Original”")
     assert "Inherited answer." not in screen.text
     screen.press("p", showing("─ Original ─", "Inherited answer."))
+    screen.press(ESC, showing("─ Offshoot ─", "1/2", "Own answer."))
 
 
 def test_persisted_output_opens_in_full(view):

@@ -42,9 +42,30 @@ def test_an_export_is_private_masked_and_asks_before_replacing(view, script, hom
     (path,) = home.glob("*.md")
     assert path.stat().st_mode & 0o777 == 0o600
     assert "Earlier reply." in path.read_text() and "a1B2a1B2" not in path.read_text()
-    screen.press(f"e{RIGHT}{ENTER}{CTRL_U}{path}{ENTER}", "─ Replace?")
+    screen.press(f"e{DOWN}{RIGHT}{ENTER}{CTRL_U}{path}{ENTER}", "─ Replace?")
     screen.press("y", "Saved")
-    assert path.read_text().lower().startswith("<!doctype html>")
+    assert "Earlier reply." not in path.read_text()
+
+
+def test_a_bad_path_can_be_corrected_and_its_suffix_counts(view, script, home):
+    screen = view(script, sign="Use this key")
+    screen.press(f"e{ENTER}{CTRL_U}~/nowhere/a.md{ENTER}", showing("There is no folder", "Save as"))
+    screen.press(f"{CTRL_U}~/a.html{ENTER}", "Saved")
+    assert (home / "a.html").read_text().lower().startswith("<!doctype html>")
+
+
+def test_options_and_tabs_can_be_clicked(view, script):
+    screen = view(script, sign="Use this key")
+    screen.press("e", "○ json")
+    screen.press(screen.clicking("json"), "● json")
+    screen.press(ESC, without("json"))
+    screen.press("/LOUD", "Showing hits in all")
+    screen.press(screen.clicking("all ─"), "tab search prompts")
+
+
+def test_the_header_keeps_the_cost_in_a_narrow_pane(view):
+    script = session("Long", "a/deep/" + "folder" * 9, branch="feature/" + "x" * 60).prompt("Hi").reply("Hello.")
+    assert re.search(r"opus-5-6 · \d+ s · \$0\.\d\d\n", view(script, size=(80, 24), sign="Hello.").pane("Long"))
 
 
 def test_one_turn_without_tools_goes_to_the_clipboard(view, script):

@@ -6,7 +6,7 @@ import re
 
 from sessionview.model import Action, Block, Call, Diff, Hunk, Mark
 from sessionview.sources.claude.wrappers import tagged, without_reminders
-from sessionview.sources.fields import Record, count, mapping, mappings, string, strings
+from sessionview.sources.fields import Record, count, joined, mapping, mappings, string, strings
 
 _TOOLS: dict[str, tuple[Action, str]] = {
     "Bash": ("bash", "command"),
@@ -86,6 +86,8 @@ def finish(block: Block, call: Call, result: Record, details: Record, tasks: Tas
             call.diffs = [Diff(block.text, None, [(original, call.diffs[0].replaced[0][1])], True)]
     elif action == "agent":
         call.subagent = call.subagent or string(details.get("agentId"))
+        # The result itself wraps the report in notes for the model.
+        call.output = joined(details.get("content")) or content
         if details.get("status") == "async_launched":
             call.status = IN_BACKGROUND
     elif action == "question":

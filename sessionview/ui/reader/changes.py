@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from dataclasses import replace
 
 from sessionview.model import Block, Call, Session
@@ -13,6 +14,8 @@ from sessionview.ui.listing import spread
 from sessionview.ui.reader.document import Document
 from sessionview.ui.reader.page import SLICE, Page
 from sessionview.ui.view import Pace, Stage
+
+REGATHER_SECONDS = 0.5
 
 
 class ChangesDocument(Document):
@@ -34,6 +37,7 @@ class ChangesDocument(Document):
 
 
 class Changes(Page):
+    unit, essence = "file", "files"
     document: ChangesDocument
 
     def __init__(self, stage: Stage, session: Session) -> None:
@@ -43,7 +47,15 @@ class Changes(Page):
         """Where each item stands in the transcript."""
 
     def start(self, around: int | None = None) -> None:
-        self.stage.start(self, self._gather())
+        self.stage.start(self, self._keep_gathering())
+
+    async def _keep_gathering(self) -> None:
+        while True:
+            size = self.session.size
+            await self._gather()
+            self.stage.redraw()
+            while self.session.size == size:
+                await asyncio.sleep(REGATHER_SECONDS)
 
     async def _gather(self) -> None:
         by_file: dict[str, list[tuple[Thread, Block, Call]]] = {}

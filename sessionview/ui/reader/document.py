@@ -110,10 +110,10 @@ class Document(Viewport):
             for laid in self._laid.values():
                 laid.rows.clear()
         self.width, self.height = width, height
-        if self.following:
-            self.to_end()
-        elif anchored:
+        if anchored and not self.following:
             self.top = Place(item, piece, round(share * len(self.rows(item, piece))))
+        if self.following or self.shows_end:
+            self.to_end()
         self._keep_cursor_in_sight()
 
     def update(self, blocks: list[Block], changed: Iterable[str] | None) -> None:

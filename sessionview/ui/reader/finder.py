@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from itertools import groupby, islice
@@ -15,13 +16,14 @@ from sessionview.ui.view import Pace
 from sessionview.ui.viewport import Place
 
 SLICE = 1 << 20
+RECOUNT_SECONDS = 0.5
 
 
 class Finder:
     def __init__(self, document: Document, query: Query) -> None:
         self.document, self.query = document, query
         self.counts: dict[str, int] = {}
-        """Matches by block id, as far as `count` has come."""
+        """Matches by block id, as far as counting has come."""
         self.counted = False
         self.block, self.ordinal = "", 0
         self._current: tuple[int, int] | None = None
@@ -31,14 +33,23 @@ class Finder:
         for piece, (text, _) in enumerate(self.document.pieces(block, "open"), 1):
             yield from ((piece, ordinal) for ordinal in range(len(self.query.spans(text))))
 
-    async def count(self, found_first: Callable[[], None]) -> None:
+    async def follow(self, redraw: Callable[[], None]) -> None:
+        """Count the matches, and again whenever the document changes."""
+        while True:
+            blocks = self.document.blocks
+            await self._count(redraw)
+            redraw()
+            while self.document.blocks is blocks:
+                await asyncio.sleep(RECOUNT_SECONDS)
+
+    async def _count(self, found_first: Callable[[], None]) -> None:
         """Start at the cursor and go round, so that the nearest match shows before the rest are known."""
         blocks, current, pace = self.document.blocks, self.document.current, Pace()
         start = next((index for index, block in enumerate(blocks) if block is current), 0)
         for block in blocks[start:] + blocks[:start]:
             if self._may_be_hit(block) and await self._holds_words(searchable(block), pace):
-                if not self.counts:
-                    self.go(block, 0)
+                if not self.counts and not self.counted:
+                    self.go_best(block)
                     found_first()
                 found = 0
                 for found, _ in enumerate(self._matches(block), 1):
@@ -80,6 +91,18 @@ class Finder:
             row = bisect_right(starts, spans[min(match[1], len(spans) - 1)][0]) - 1
         document.show(Place(document.cursor, piece, row))
         return True
+
+    def go_best(self, block: Block) -> bool:
+        """Of several words, the one that is rarest in the block says most about which place is meant."""
+        if len(self.query.words) < 2:
+            return self.go(block, 0)
+        rare, ordinal = Query((self.query.rarest(searchable(block).casefold()),)), 0
+        for text, _ in self.document.pieces(block, "open"):
+            spans = self.query.spans(text)
+            if found := rare.spans(text):
+                return self.go(block, ordinal + sum(stop <= found[0][0] for _, stop in spans))
+            ordinal += len(spans)
+        return self.go(block, 0)
 
     def step_within(self, direction: int) -> bool:
         block = self.document.current

@@ -26,6 +26,9 @@ KEPT_PICTURES = 12
 
 
 class Page:
+    unit, essence = "turn", "conversation"
+    """What `[` and `]` step through, and what `v` leaves."""
+
     def __init__(self, stage: Stage, session: Session, thread: Thread, title: str = "") -> None:
         self.stage, self.session, self.thread, self.title = stage, session, thread, title
         self.document = Document(Context(session.cwd, self.picture, stage.colour))
@@ -72,7 +75,7 @@ class Page:
 
     def _take(self, transcript: Transcript, changed: list[str] | None) -> None:
         if transcript.caught_up:
-            self.complete, self.trouble = True, ""
+            self.complete = True
             self.document.update(list(transcript.blocks.values()), changed)
             then, self._waiting = self._waiting, None
             if then:
@@ -88,6 +91,8 @@ class Page:
                 active = await self._catch_up(transcript) or active
             except OSError as error:
                 self._failed(error)
+            else:
+                self._say("")
             pause = BRISK if active else CALM
 
     async def _catch_up(self, transcript: Transcript) -> bool:
@@ -106,9 +111,10 @@ class Page:
         return grew and not fresh
 
     def _failed(self, error: OSError) -> None:
-        trouble = (
-            "The file is gone" if isinstance(error, FileNotFoundError) else f"Cannot read it: {error.strerror or error}"
-        )
+        is_gone = isinstance(error, FileNotFoundError)
+        self._say("The file is gone" if is_gone else f"Cannot read it: {error.strerror or error}")
+
+    def _say(self, trouble: str) -> None:
         if trouble != self.trouble:
             self.trouble = trouble
             self.stage.redraw()

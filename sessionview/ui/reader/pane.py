@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
 
 from sessionview.model import Block, Problem, Session
 from sessionview.query import Query
-from sessionview.render import words
 from sessionview.render.rows import Line, Row, fit, plain
 from sessionview.text import one_line
 from sessionview.transcript import Thread
 from sessionview.ui.editor import Editor
 from sessionview.ui.listing import spread
+from sessionview.ui.reader import captions
 from sessionview.ui.reader.changes import Changes
 from sessionview.ui.reader.document import Document
 from sessionview.ui.reader.finder import Finder
 from sessionview.ui.reader.page import Page
 from sessionview.ui.reader.selection import Selection, point_at
-from sessionview.ui.sessions import dotted, marks
 from sessionview.ui.view import Frame, Hints, Stage, View, centred
 from sessionview.ui.viewport import Place
 
@@ -25,9 +25,13 @@ HEADING_ROWS = 2
 
 
 class Reader(View):
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, stage: Stage, is_held: Callable[[Page], bool]) -> None:
+        """A page that is held is left as it is, to be come back to."""
         super().__init__(stage)
+        self.is_held = is_held
         self.pages: list[Page] = []
+        self.floor = 1
+        """How many pages were opened at once, by a hit or a jump. Esc leaves those together."""
         self.finder: Finder | None = None
         self.find_box: Editor | None = None
         """Present from `f` until the find is dismissed. It is the `editor` only while it is typed in."""
@@ -68,24 +72,45 @@ class Reader(View):
         page.start(around)
 
     def _pop_to(self, depth: int) -> None:
+        self.restore(self.pages[:depth], max(min(self.floor, depth), 1), None)
+
+    def restore(self, pages: list[Page], floor: int, finder: Finder | None) -> None:
         self.dismiss_find()
-        while len(self.pages) > depth:
-            self.pages.pop().close()
+        before, self.pages, self.floor, self.finder = self.pages, list(pages), floor, finder
+        self.release(before)
+
+    def release(self, pages: list[Page]) -> None:
+        for page in pages:
+            if page not in self.pages and not self.is_held(page):
+                page.close()
 
     def land(self, session: Session, thread: Thread, name: str, around: int | None, query: Query) -> None:
-        """Open a block wherever it is, on the first match of the query."""
+        """Open a block wherever it is, on the query's most telling match."""
         inside = thread != self.stage.history.main_thread(session)
+        self._pop_to(0 if any(map(self.is_held, self.pages)) else 1)
         self.show(session, None if inside else around)
-        self._pop_to(1)
         if inside:
             self.push(Page(self.stage, session, thread, "Subagent"), around)
+            self.pages[0].when_complete(partial(self._find_call, *self.pages))
+        self.floor = len(self.pages)
         self.finder = finder = Finder(self.document, query)
 
         def arrive() -> bool:
             block = next((block for block in finder.document.blocks if block.id == name), None)
-            return bool(block and finder.go(block, 0))
+            return bool(block and finder.go_best(block))
 
         self.page.when_complete(bool if not name or arrive() else arrive)
+
+    def _find_call(self, parent: Page, inner: Page) -> None:
+        for block in parent.document.blocks:
+            if block.kind == "tool" and self._subagent_of(parent, block) == inner.thread:
+                inner.title = _task(block)
+                parent.document.reveal(block.id, unfold=False)
+                parent.document.show(Place(parent.document.cursor, 1))
+                return
+
+    def _subagent_of(self, page: Page, block: Block) -> Thread | None:
+        return self.stage.history.subagent_of(page.session, page.thread, block)
 
     def draw(self) -> Frame:
         if not self.pages:
@@ -101,52 +126,25 @@ class Reader(View):
         if not rows:
             empty = page.trouble or ("Nothing to show yet" if page.complete else "Loading…")
             rows = centred([[(one_line(empty), "muted")]], self.width, document.height)
-        rows = [spread(self._heading(), (), self.width, [(" ", "")]), Row(), *rows]
+        rows = [spread(captions.heading(page, self.width), (), self.width, [(" ", "")]), Row(), *rows]
         if self.find_box:
             rows += [Row()] * (self.height - 1 - len(rows))
             box = self.find_box.row([(" find ", "bold accent")], self.width - 18, bool(self.editor))
             rows.append(box._replace(tail=[(self.finder.status() + " " if self.finder else "", "muted")]))
         crumbs = [plain(fit([(page.session.title, "")], self.width // 3))]
         title = " › ".join(crumbs + [inner.title for inner in self.pages[1:]]) if self.pages[1:] else page.session.title
-        return Frame(rows, title, self._status(), self._note(places))
-
-    def _heading(self) -> Line:
-        session = self.page.session
-        facts = (
-            words.shortened(words.short_path(session.cwd or session.project), max(self.width - 46, 16)),
-            plain(fit([(one_line(session.branch), "")], max(self.width // 4, 8))),
-            words.model_name(session.models[0]) if session.models else "",
-            words.duration(session.updated - session.started),
-            words.money(session.cost, bool(session.unpriced)) if any(session.counts) else "",
-        )
-        fork = [("fork" * bool(session.parent), "type")]
-        return dotted([*marks(self.stage, session), fork, *([(fact, "muted")] for fact in facts)])
-
-    def _status(self) -> Line:
-        page, (turn, turns) = self.page, self.document.turn
-        unit = "file" if isinstance(page, Changes) else "turn"
-        return [(f"{unit} {turn:,}/{turns:,}" * bool(turns) if page.complete else "loading…", "muted")]
-
-    def _note(self, places: list[Place]) -> Line:
-        document = self.document
-        share = "" if document.shows_end or not self.page.complete else f"{places[-1].item / len(document):.0%}"
-        return dotted(
-            [
-                [(self.page.trouble * bool(places), "bad")],
-                [("conversation only" * document.conversation_only, "warn")],
-                [(f"↓ {document.unseen:,} new" * bool(document.unseen), "bold accent")],
-                [(share, "muted")],
-            ]
-        )
+        return Frame(rows, title, captions.status(page), captions.note(page))
 
     def hints(self) -> Hints:
         if self.editor:
             return [("enter", "done"), ("↑↓", "matches"), ("back", "cancel")]
         if self.pages and isinstance(self.page, Changes):
-            return [("enter", "go to it"), ("file_history", "file history"), ("[ ]", "files"), ("back", "back")]
+            ways = [("enter", "go to it"), ("file_history", "file history"), ("conversation", "files only")]
+            return [*ways, ("back", "back"), ("[ ]", "files")]
         block = self.document.current if self.pages else None
         enters = "subagent" if block and block.call and block.call.action == "agent" else "view" * _is_image(block)
         first = [("n N", "matches")] * bool(self.finder) + [("enter", enters)] * bool(enters)
+        first += [("parent", "parent")] * (self.floor > 1)
         rest = [("fold", "fold"), ("find", "find"), ("copy", "copy"), ("[ ]", "prompts"), ("changes", "changes")]
         return [*first, ("back", "back"), ("resume", "resume"), *rest, ("outline", "outline"), ("search", "search")]
 
@@ -178,6 +176,14 @@ class Reader(View):
         if self.selection:
             self.stage.copy(self.selection.text(self.document))
         return bool(self.selection)
+
+    do_copy = do_interrupt
+
+    def do_parent(self) -> bool:
+        """From the main thread it is passed on, to reach what the session was forked from."""
+        if inside := len(self.pages) > 1:
+            self._pop_to(len(self.pages) - 1)
+        return inside
 
     def do_down(self) -> None:
         self.do_next_match() if self.editor else self.document.step(1)
@@ -213,18 +219,14 @@ class Reader(View):
         self.document.rearrange(everything=True)
 
     def do_enter(self) -> bool:
-        """An image is passed on, to be shown in an overlay."""
+        """An image and an edit among the changes are passed on, as they lead out of this page."""
         page, block = self.page, self.document.current
         if self.editor:
             self.editor = None
-        elif block and isinstance(page, Changes):
-            thread, edit = page.origins[block.id]
-            self.land(page.session, thread, edit.id, edit.spans[0][0], Query())
-            self.finder = None
-        elif block and (inner := self.stage.history.subagent_of(page.session, page.thread, block)):
-            self.push(Page(self.stage, page.session, inner, one_line(block.text.partition("\n")[0], 80) or "Subagent"))
-        elif _is_image(block):
+        elif block and (isinstance(page, Changes) or _is_image(block)):
             return False
+        elif block and (inner := self._subagent_of(page, block)):
+            self.push(Page(self.stage, page.session, inner, _task(block)))
         else:
             self.document.toggle()
         return True
@@ -234,7 +236,7 @@ class Reader(View):
             return False
         if self.find_box:
             self.dismiss_find()
-        elif len(self.pages) > 1 and not self.finder:
+        elif len(self.pages) > self.floor:
             self._pop_to(len(self.pages) - 1)
         else:
             return False
@@ -258,9 +260,9 @@ class Reader(View):
     def _find(self) -> None:
         self.stage.cancel(self)
         self.finder = None
-        if self.find_box and (query := Query.parse(self.find_box.text)):
+        if self.find_box and ((query := Query.parse(self.find_box.text)).words or query.wants_calls):
             self.finder = finder = Finder(self.document, query)
-            self.page.when_complete(lambda: self.stage.start(self, finder.count(self.stage.redraw)))
+            self.page.when_complete(lambda: self.stage.start(self, finder.follow(self.stage.redraw)))
 
     def do_next_match(self) -> bool:
         return self._step_match(1)
@@ -274,6 +276,10 @@ class Reader(View):
             self.finder.step(direction)
             return True
         return bool(self.finder and self.finder.step_within(direction))
+
+
+def _task(call: Block) -> str:
+    return one_line(call.text.partition("\n")[0], 80) or "Subagent"
 
 
 def _is_image(block: Block | None) -> bool:
