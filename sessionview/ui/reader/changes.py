@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import asyncio
 from dataclasses import replace
+from functools import partial
 
 from sessionview.model import Block, Call, Session
 from sessionview.render import diff, tools, words
 from sessionview.render.blocks import Context, Fold
-from sessionview.render.rows import Line, Piece, Row, indented
+from sessionview.render.rows import Line, Piece, Row, cells, fit, indented
 from sessionview.transcript import Thread
 from sessionview.ui.listing import spread
 from sessionview.ui.reader.document import Document
@@ -16,6 +17,11 @@ from sessionview.ui.reader.page import SLICE, Page
 from sessionview.ui.view import Pace, Stage
 
 REGATHER_SECONDS = 0.5
+
+
+def _file_heading(path: Line, total: Line, width: int) -> list[Row]:
+    path = fit(path, width - cells(total) - 3, keep_end=True)
+    return [spread(path, total, width, [(" ", "")])._replace(fill="prompt")]
 
 
 class ChangesDocument(Document):
@@ -30,7 +36,7 @@ class ChangesDocument(Document):
     def pieces(self, block: Block, fold: Fold) -> list[Piece]:
         left, right = self.headings[block.id]
         if not block.call or not block.call.diffs:
-            return [Piece(block.text, lambda width: [spread(left, right, width, [(" ", "")])._replace(fill="prompt")])]
+            return [Piece(block.text, partial(_file_heading, left, right))]
         arrow = ("▸ " if fold == "closed" else "▾ ", "muted")
         body = indented(diff.pieces(block.call.diffs[0]), [("  ", "")]) if fold != "closed" else []
         return [Piece("", lambda _: [Row([*left, ("  ", ""), *right], [arrow])]), *body]
