@@ -59,17 +59,22 @@ def as_json(data: object, indent: bool = True) -> str:
 
 def full_output(call: Call) -> str:
     """The output, from the file beside the session if it was too large for the record."""
-    folder, name = os.path.split(call.overflow)
+    whole = persisted(call.overflow) if call.overflow else None
+    return call.output or "" if whole is None else whole
+
+
+def persisted(path: str) -> str | None:
+    folder, name = os.path.split(path)
     # A link must not lead out of the session's own folder.
     inside = os.path.join(os.path.realpath(os.path.dirname(folder)), os.path.basename(folder), name)
-    if name and os.path.realpath(call.overflow) == inside and os.path.isfile(inside):
+    if os.path.isfile(inside) and os.path.realpath(path) == inside:
         try:
             with open(inside, encoding="utf-8", errors="replace", newline="") as file:
                 text = file.read(OUTPUT_LIMIT)
                 return text + (f"\n[Only the first {OUTPUT_LIMIT >> 20} MB are shown]" if file.read(1) else "")
         except OSError:
             pass
-    return call.output or ""
+    return None
 
 
 def searchable(block: Block) -> str:
@@ -78,7 +83,7 @@ def searchable(block: Block) -> str:
     if not call or block.kind == "notice":
         return strip_ansi(block.text)
     texts = [block.text] if block.kind == "command" else list(values(call.input))
-    texts.append(full_output(call) if call.overflow else call.output or "")
+    texts.append(full_output(call))
     if call.body and call.body not in texts:
         texts.append(call.body)
     texts += (line[1:] for diff in call.diffs or () for hunk in diff.hunks for line in hunk.lines)

@@ -38,7 +38,7 @@ CREATE INDEX IF NOT EXISTS parts_by_session ON parts (session);
 CREATE TABLE IF NOT EXISTS ledgers (part INTEGER PRIMARY KEY, ledger BLOB, cursor BLOB);
 CREATE TABLE IF NOT EXISTS segments (
     id INTEGER PRIMARY KEY, layer INTEGER, newest REAL, weight INTEGER, start INTEGER, stop INTEGER,
-    overflows INTEGER, checksum INTEGER, text BLOB, columns BLOB);
+    overflows BLOB, checksum INTEGER, text BLOB, columns BLOB);
 CREATE INDEX IF NOT EXISTS segments_by_layer ON segments (layer, newest, weight);
 CREATE TABLE IF NOT EXISTS sessions (key TEXT PRIMARY KEY, revision INTEGER, session BLOB);
 CREATE TABLE IF NOT EXISTS tallies (key TEXT PRIMARY KEY, tally BLOB);

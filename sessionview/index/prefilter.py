@@ -17,26 +17,24 @@ _LOWER = bytes(range(256)).lower()
 _FOLD_TO_ASCII = "ßİŉſǰẖẗẘẙẚẞ\u212aﬀﬁﬂﬃﬄﬅﬆ"
 _NOT_AS_WRITTEN = re.compile(r'["\\/\x00-\x1f\ufffd !]')
 """JSON may escape these, or a parser may have put them in, as it does to show a command."""
+_UNDISGUISED = re.compile("[^skfnilt][^skf]+[^skfijhtwya]")
 _ESC = rb"\u001b"
 _COLOUR = re.compile(rb"\\u001b\[[0-9;]*m")
 
 
 class Prefilter:
     def __init__(self, words: Iterable[str]) -> None:
-        pieces = sorted({piece for word in words for piece in _NOT_AS_WRITTEN.split(word)} - {""}, key=len)
-        self.needles = [piece.encode() for piece in reversed(pieces)]
-        letters = [letter for letter in _FOLD_TO_ASCII if any(_overlap(letter.casefold(), piece) for piece in pieces)]
-        self.disguises = [letter.encode() for letter in letters]
-        spelt = "".join(pieces)
-        codes = {f"{ord(letter):04x}" for letter in (*spelt, *spelt.upper(), *letters)} if spelt.isascii() else ()
-        self.escaped_letter = re.compile(rf"\\u(?:{'|'.join(codes) or '(?!00[01])'})".encode())
+        pieces = {piece for word in words for piece in _NOT_AS_WRITTEN.split(word)} - {""}
+        self.needles = [Needle(piece) for piece in sorted(pieces, key=len, reverse=True)]
+        # Each disguise costs a pass, so a stretch that has none is tried first.
+        if self.needles and self.needles[0].disguises:
+            cores = [core for piece in pieces for core in _UNDISGUISED.findall(piece)]
+            self.needles[:0] = map(Needle, sorted(cores, key=len)[-1:])
 
-    def may_hold(self, text: bytes) -> bool:
+    def may_hold(self, text: bytes, enough: Callable[[Iterable[bool]], bool] = all) -> bool:
         """The same question of plain UTF-8."""
-        if any(stringzilla.contains(text, letter) for letter in self.disguises):
-            text = stringzilla.utf8_uncased_fold(text)
-        lowered = stringzilla.translate(text, _LOWER)
-        return all(_contains(lowered, needle) for needle in self.needles)
+        folded = stringzilla.utf8_uncased_fold(text) if self.needles else b""
+        return enough(stringzilla.contains(folded, needle.text) for needle in self.needles)
 
     def scan(self, raw: memoryview, base: int) -> Callable[[Iterable[Span]], bool] | None:
         """A test of whether the records at some spans may hold all words. None if no record of `raw` can.
@@ -44,11 +42,9 @@ class Prefilter:
         `raw` is lowered in place, and must not change while the test is in use.
         """
         stringzilla.translate(raw, _LOWER, inplace=True)
-        doubts = [start for letter in self.disguises for start, _ in _lines_with(raw, letter)]
-        doubts += [start for start, stop in _lines_with(raw, rb"\u") if self._may_hide(raw[start:stop])]
-        if not doubts and not all(_contains(raw, needle) for needle in self.needles):
-            return None
-        doubts.sort()
+        # If one needle is nowhere to be seen, only the lines that may hide it are of interest.
+        absent = next((needle for needle in self.needles if not needle.is_in(raw)), None)
+        doubts = sorted(start for needle in ([absent] if absent else self.needles) for start in needle.hideouts(raw))
 
         def may_match(spans: Iterable[Span]) -> bool:
             records = []
@@ -57,38 +53,53 @@ class Prefilter:
                 if bisect_left(doubts, start) < bisect_left(doubts, stop):
                     return True
                 records.append(raw[start:stop])
-            return all(any(_contains(record, needle) for record in records) for needle in self.needles)
+            return not absent and all(any(map(needle.is_in, records)) for needle in self.needles)
 
-        return may_match
+        return may_match if doubts or not absent else None
 
-    def _may_hide(self, line: memoryview) -> bool:
-        """Whether a line's `\\u` escapes spell letters of a word, or are terminal codes in the middle of one."""
+
+class Needle:
+    """A piece of a word that JSON has no need to escape. All its methods take text whose ASCII is lowered."""
+
+    def __init__(self, piece: str) -> None:
+        self.text = piece.encode()
+        # Searching exactly is many times faster than searching without case.
+        self.find = stringzilla.find if piece.isascii() else stringzilla.utf8_uncased_search
+        letters = [letter for letter in _FOLD_TO_ASCII if _overlap(letter.casefold(), piece)]
+        self.disguises = {letter.encode()[:2] for letter in letters}
+        codes = {f"{ord(letter):04x}" for letter in (*piece, *piece.upper(), *letters)} if piece.isascii() else ()
+        self.escaped_letter = re.compile(rf"\\u(?:{'|'.join(codes) or '(?!00[01])'})".encode())
+
+    def is_in(self, lowered: bytes | memoryview) -> bool:
+        return bool(self.find(lowered, self.text) >= 0)
+
+    def hideouts(self, raw: memoryview) -> Iterator[int]:
+        """Where the lines start that may hold it in another spelling."""
+        for disguise in self.disguises:
+            for start, line in _lines_with(raw, disguise):
+                if stringzilla.contains(line, rb"\u") or self.is_in(stringzilla.utf8_uncased_fold(line)):
+                    yield start
+        yield from (start for start, line in _lines_with(raw, rb"\u") if self._may_be_escaped(line))
+
+    def _may_be_escaped(self, line: memoryview) -> bool:
+        """Whether a line's `\\u` escapes spell its letters, or are terminal codes in the middle of it."""
         codes = stringzilla.count(line, _ESC)
         if codes < stringzilla.count(line, rb"\u") and self.escaped_letter.search(line):
             return True
-        if not codes or stringzilla.contains(line, b"\\" + _ESC):
-            return bool(codes)
-        if not (split := [needle for needle in self.needles if _may_be_split(line, needle)]):
+        if not codes or not self._may_be_split(line):
             return False
         plain = _COLOUR.sub(b"", line)
-        return _ESC in plain or any(_contains(plain, needle) for needle in split)
+        return _ESC in plain or stringzilla.contains(line, b"\\" + _ESC) or self.is_in(plain)
 
-
-def _contains(lowered: bytes | memoryview, needle: bytes) -> bool:
-    """Lowering ASCII and searching exactly is many times faster than searching without case."""
-    find = stringzilla.find if needle.isascii() else stringzilla.utf8_uncased_search
-    return bool(find(lowered, needle) >= 0)
-
-
-def _may_be_split(line: memoryview, needle: bytes) -> bool:
-    if not needle.isascii():
-        return True
-    for length in range(1, len(needle)):
-        if not stringzilla.contains(line, needle[:length]):
-            break
-        if stringzilla.contains(line, needle[:length] + _ESC):
+    def _may_be_split(self, line: memoryview) -> bool:
+        if not self.text.isascii():
             return True
-    return False
+        for length in range(1, len(self.text)):
+            if not stringzilla.contains(line, self.text[:length]):
+                break
+            if stringzilla.contains(line, self.text[:length] + _ESC):
+                return True
+        return False
 
 
 def _overlap(letters: str, piece: str) -> bool:
@@ -101,8 +112,9 @@ def _overlap(letters: str, piece: str) -> bool:
     )
 
 
-def _lines_with(raw: memoryview, needle: bytes) -> Iterator[tuple[int, int]]:
+def _lines_with(raw: memoryview, sign: bytes) -> Iterator[tuple[int, memoryview]]:
     stop = 0
-    while (place := stringzilla.find(raw, needle, stop)) >= 0:
+    while (place := stringzilla.find(raw, sign, stop)) >= 0:
+        start = stringzilla.rfind(raw, b"\n", 0, place) + 1
         stop = stringzilla.find(raw, b"\n", place) + 1 or len(raw)
-        yield stringzilla.rfind(raw, b"\n", 0, place) + 1, stop
+        yield start, raw[start:stop]

@@ -5,16 +5,17 @@ from __future__ import annotations
 import os
 import zlib
 from collections.abc import Iterator, Sequence
+from io import FileIO
 from itertools import accumulate, islice, starmap
 from typing import NamedTuple
 
-from sessionview.index.database import Index
+from sessionview.index.database import Index, unpack
 from sessionview.index.digest import source_name
 from sessionview.index.prefilter import Prefilter
 from sessionview.index.segments import BYTES_PER_SEGMENT, CALLS, Entry, Row, Segment
 from sessionview.query import Query
 from sessionview.sources.base import Source
-from sessionview.text import one_line, searchable
+from sessionview.text import one_line, persisted, searchable, strip_ansi
 
 Found = tuple[Entry, str, bool]
 """An entry, its snippet, and whether it is direct."""
@@ -48,10 +49,12 @@ class Scanner:
             rows = db.execute(
                 "SELECT source, path, session, segments.* FROM segments JOIN parts ON parts.id = segments.id >> 24"
                 f" WHERE segments.id IN ({','.join(map(str, batch))})"
-            ).fetchall()
+            )
+            # Sifted as they come, while each is still in the processor's cache.
+            stored = ((row[:3], Segment.stored(row[4:])) for row in rows)
+            kept = [pair for pair in stored if pair[1].layer == CALLS or self.prefilter.may_hold(pair[1].text)]
         hits = []
-        for source, raw_path, session, _, *columns in rows:
-            segment = Segment.stored(columns)
+        for (source, raw_path, session), segment in kept:
             if segment.layer != CALLS:
                 found = self._texts(segment)
             elif source in self.sources:
@@ -68,10 +71,9 @@ class Scanner:
         return [row for row in segment.rows() if since <= row[3] < until]
 
     def _texts(self, segment: Segment) -> Iterator[Found]:
-        if self.prefilter.may_hold(segment.text):
-            for row in self._in_period(segment):
-                if self.query.matches(row[0]):
-                    yield Entry(*row), self.query.snippet(row[0]), True
+        for row in self._in_period(segment):
+            if self.query.matches(row[0]):
+                yield Entry(*row), self.query.snippet(row[0]), True
 
     def _calls(self, source: Source, path: str, segment: Segment) -> Iterator[Found]:
         query = self.query
@@ -98,15 +100,20 @@ class Scanner:
             calls = [call for call in entries if query.admits_call(call.name, call.action, call.files, call.failed)]
             return self._sifted(source, path, calls) if calls and query.words else calls
         may_match = self.prefilter.scan(self._read(path, segment.start, segment.stop), segment.start)
-        rows = self._in_period(segment) if may_match or segment.overflows else ()
-        return [Entry(*row) for row in rows if row[-1] or (may_match and may_match(row[7]))]
+        files = set(filter(self._holds_any_word, unpack(segment.overflows))) if segment.overflows else ()
+        rows = self._in_period(segment) if may_match or files else ()
+        return [Entry(*row) for row in rows if row[-1] in files or (may_match and may_match(row[7]))]
+
+    def _holds_any_word(self, overflow: str) -> bool:
+        """One is enough, since the others may be in the call."""
+        return self.prefilter.may_hold(strip_ansi(persisted(overflow) or "").encode(), any)
 
     def _read(self, path: str, start: int, stop: int) -> memoryview:
         """Into the same memory each time: mapping fresh pages takes longer than scanning them."""
         if len(self._buffer) < stop - start:
             self._buffer = bytearray(max(stop - start, 2 * BYTES_PER_SEGMENT))
         view = memoryview(self._buffer)[: stop - start]
-        with open(path, "rb", 0) as file:
+        with FileIO(path) as file:
             file.seek(start)
             return view[: file.readinto(view)]
 
@@ -120,5 +127,5 @@ class Scanner:
         return [
             entry
             for entry in calls
-            if entry.overflows or (may_match and may_match([places[span] for span in entry.spans]))
+            if entry.overflow or (may_match and may_match([places[span] for span in entry.spans]))
         ]

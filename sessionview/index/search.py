@@ -19,7 +19,7 @@ __all__ = ["Hit", "search", "sessions_with_hits"]
 
 _LAYERS = {"prompts": (PROMPTS,), "conversation": (PROMPTS, TALK), "all": (PROMPTS, TALK, ASIDES, CALLS)}
 SEGMENT_OVERHEAD = 4 << 10
-FIRST_BATCH, LOCAL_BATCH, WORKER_BATCH = 128 << 10, 1 << 20, 24 << 20
+FIRST_BATCH, LOCAL_BATCH, WORKER_BATCH = 128 << 10, 1 << 20, 40 << 20
 WORTH_WORKERS = 128 << 20
 
 

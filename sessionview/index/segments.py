@@ -47,7 +47,7 @@ class Entry(NamedTuple):
     added: int = 0
     removed: int = 0
     committed: bool = False
-    overflows: bool = False
+    overflow: str = ""
 
 
 Row = tuple[Any, ...]
@@ -62,7 +62,8 @@ class Segment(NamedTuple):
     weight: int
     start: int
     stop: int
-    overflows: bool
+    overflows: bytes
+    """The files that hold these calls' persisted output, packed, if there are any."""
     checksum: int
     text: bytes
     columns: bytes
@@ -107,7 +108,7 @@ def call_row(block: Block, time: float) -> Row:
     committed = action == "bash" and succeeded and "commit" in text and bool(re.search(_COMMIT, text))
     return (
         text[:TARGET_LENGTH], block.id, block.kind, time, block.key, block.thread, block.inherited, block.spans, "",
-        call.name, action, failed, files, added, removed, committed, call.overflow != "",
+        call.name, action, failed, files, added, removed, committed, call.overflow,
     )  # fmt: skip
 
 
@@ -119,7 +120,7 @@ def text_segments(layer: int, rows: list[Row]) -> Iterator[Segment]:
     for at in range(0, len(rows), TEXTS_PER_SEGMENT):
         texts, *columns = zip(*rows[at : at + TEXTS_PER_SEGMENT], strict=True)
         text = SEPARATOR.join(encoded(texts))
-        yield Segment(layer, max(columns[2]), len(text), 0, 0, False, _checksum(text), text, pack(columns))
+        yield Segment(layer, max(columns[2]), len(text), 0, 0, b"", _checksum(text), text, pack(columns))
 
 
 def call_segments(rows: list[Row], seekable: bool, size: int) -> Iterator[Segment]:
@@ -129,6 +130,5 @@ def call_segments(rows: list[Row], seekable: bool, size: int) -> Iterator[Segmen
         spans = list(chain.from_iterable(columns[6]))
         start, stop = (min(spans)[0], sum(max(spans))) if spans else (0, 0)
         weight, text = stop - start if seekable else size, SEPARATOR.join(encoded(texts))
-        yield Segment(
-            CALLS, max(columns[2]), weight, start, stop, any(columns[-1]), _checksum(text), text, pack(columns)
-        )
+        overflows = pack(list(filter(None, columns[-1]))) if any(columns[-1]) else b""
+        yield Segment(CALLS, max(columns[2]), weight, start, stop, overflows, _checksum(text), text, pack(columns))

@@ -39,7 +39,9 @@ class Rig:
         return path
 
     def run(self, *argv):
-        return subprocess.run(argv, env=self.env, cwd=self.home, capture_output=True, text=True, check=True).stdout
+        done = subprocess.run(argv, env=self.env, cwd=self.home, capture_output=True, text=True)
+        assert not done.returncode or (done.returncode, done.stderr) == (1, ""), done
+        return done.stdout
 
     def timed(self, *argv, expect):
         began = time.monotonic()

@@ -6,6 +6,7 @@ import re
 import shutil
 import sys
 import time
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -17,6 +18,7 @@ FAST_RESUME_SCREEN = FAST_RESUME, "--no-images", "--theme", "dark"
 RIPGREP = shutil.which("rg")
 EMPTY_APP = sys.executable, "-P", Path(__file__).with_name("empty_app.py")
 KEYS, IDLE_SECONDS = 30, 10
+ABSENT = "kubernetes", "ERR_SSL_PROTO", "src/api.ts", "useEffect", "flasks"
 NOTHING, DELETE_WORD = "agent:codex", "\x17"
 
 
@@ -103,8 +105,11 @@ def hits(rig, runs):
 
 
 def search(rig, runs):
-    """ripgrep always looks for the rare word: with a common one, `-l` reads only the start of each file."""
+    """Beside a common word, ripgrep looks for the planted one, since `-l` would read only the start of each file."""
     rare = rig.manifest["words"]["output"]
+
+    def ripgrep(word, expect):
+        return RIPGREP and (lambda: rig.timed(RIPGREP, "-ilF", word, rig.root / "projects", expect=expect))
 
     def ours(*query, expect=lambda output: output.count("\n") == 50):
         rig.warm()
@@ -115,11 +120,14 @@ def search(rig, runs):
         lambda: ours(rare["word"], expect=rare["id"][:8]),
         lambda: ours("os", "--limit", "50"),
         lambda: ours("the", "--limit", "50"),
-        RIPGREP and (lambda: rig.timed(RIPGREP, "-il", rare["word"], rig.root / "projects", expect=rare["id"])),
+        ripgrep(rare["word"], rare["id"]),
     )
     kinds = "a rare word", "two letters, `--limit 50`", "a word that is everywhere, `--limit 50`"
     for kind, figure in zip(kinds, figures, strict=True):
         report(f"`search --in all`: {kind}", figure, Times(2.5), Times(1), "`rg -il`, rare word", theirs)
+    for word in ABSENT:
+        figure, theirs = medians(runs, partial(ours, word, expect="".__eq__), ripgrep(word, ""))
+        report(f"`search --in all`: `{word}`, which is nowhere", figure, Times(2.5), Times(1), "`rg -il`", theirs)
 
 
 def opened(rig, role):
