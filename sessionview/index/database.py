@@ -127,10 +127,8 @@ class Index:
         if is_new and not may_be_new:
             raise Missing
         with closing(sqlite3.connect(self.path, timeout=BUSY_SECONDS, isolation_level=None)) as db:
-            db.execute("PRAGMA synchronous = OFF")
-            db.execute("PRAGMA secure_delete = ON")
             # Readers are locked out from a writer's first spill.
-            db.execute("PRAGMA cache_spill = OFF")
+            db.executescript("PRAGMA synchronous = OFF; PRAGMA secure_delete = ON; PRAGMA cache_spill = OFF")
             if not db.execute("PRAGMA user_version").fetchone()[0]:
                 db.executescript(SCHEMA)
             yield db

@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 
 import stringzilla
 
@@ -17,7 +18,6 @@ _LOWER = bytes(range(256)).lower()
 _FOLD_TO_ASCII = "ßİŉſǰẖẗẘẙẚẞ\u212aﬀﬁﬂﬃﬄﬅﬆ"
 _NOT_AS_WRITTEN = re.compile(r'["\\/\x00-\x1f\ufffd !]')
 """JSON may escape these, or a parser may have put them in, as it does to show a command."""
-_UNDISGUISED = re.compile("[^skfnilt][^skf]+[^skfijhtwya]")
 _ESC = rb"\u001b"
 _COLOUR = re.compile(rb"\\u001b\[[0-9;]*m")
 
@@ -26,25 +26,29 @@ class Prefilter:
     def __init__(self, words: Iterable[str]) -> None:
         pieces = {piece for word in words for piece in _NOT_AS_WRITTEN.split(word)} - {""}
         self.needles = [Needle(piece) for piece in sorted(pieces, key=len, reverse=True)]
-        # Each disguise costs a pass, so a stretch that has none is tried first.
-        if self.needles and self.needles[0].disguises:
-            cores = [core for piece in pieces for core in _UNDISGUISED.findall(piece)]
-            self.needles[:0] = map(Needle, sorted(cores, key=len)[-1:])
+        disguises = {disguise for needle in self.needles for disguise in needle.disguises}
+        self.table, self.signs = bytearray(_LOWER), [rb"\u", *disguises]
+        if all(map(str.isascii, pieces)):
+            # Each sign costs a pass. Other bytes do not matter here, so the table makes all signs look like the first.
+            self.signs = self.signs[:1]
+            for first, second in disguises:
+                self.table[first], self.table[second] = self.signs[0]
 
     def may_hold(self, text: bytes, enough: Callable[[Iterable[bool]], bool] = all) -> bool:
         """The same question of plain UTF-8."""
         folded = stringzilla.utf8_uncased_fold(text) if self.needles else b""
         return enough(stringzilla.contains(folded, needle.text) for needle in self.needles)
 
-    def scan(self, raw: memoryview, base: int) -> Callable[[Iterable[Span]], bool] | None:
-        """A test of whether the records at some spans may hold all words. None if no record of `raw` can.
-
-        `raw` is lowered in place, and must not change while the test is in use.
-        """
-        stringzilla.translate(raw, _LOWER, inplace=True)
+    def scan(self, raw: bytes | memoryview, base: int) -> Callable[[Iterable[Span]], bool] | None:
+        """A test of whether the records at some spans may hold all words. None if no record of `raw` can."""
+        lowered = stringzilla.translate(raw, self.table)
         # If one needle is nowhere to be seen, only the lines that may hide it are of interest.
-        absent = next((needle for needle in self.needles if not needle.is_in(raw)), None)
-        doubts = sorted(start for needle in ([absent] if absent else self.needles) for start in needle.hideouts(raw))
+        absent = next((needle for needle in self.needles if not needle.is_in(lowered)), None)
+        hiders, doubts = [absent] if absent else self.needles, []
+        for start, stop in sorted(line for sign in self.signs for line in _lines_with(lowered, sign)):
+            line = stringzilla.translate(raw[start:stop], _LOWER)
+            if any(needle.may_hide_in(line) for needle in hiders):
+                doubts.append(start)
 
         def may_match(spans: Iterable[Span]) -> bool:
             records = []
@@ -52,7 +56,7 @@ class Prefilter:
                 start, stop = offset - base, offset - base + length
                 if bisect_left(doubts, start) < bisect_left(doubts, stop):
                     return True
-                records.append(raw[start:stop])
+                records.append(memoryview(lowered)[start:stop])
             return not absent and all(any(map(needle.is_in, records)) for needle in self.needles)
 
         return may_match if doubts or not absent else None
@@ -69,19 +73,22 @@ class Needle:
         self.disguises = {letter.encode()[:2] for letter in letters}
         codes = {f"{ord(letter):04x}" for letter in (*piece, *piece.upper(), *letters)} if piece.isascii() else ()
         self.escaped_letter = re.compile(rf"\\u(?:{'|'.join(codes) or '(?!00[01])'})".encode())
+        # Colour codes are passed over. Any other code may hide the rest.
+        steps = (rb"(?:%b|(?=\\u001b))(?:%b)*+" % (re.escape(bytes([byte])), _COLOUR.pattern) for byte in self.text)
+        self.amid_codes = re.compile(b"".join(islice(steps, 16)))
 
     def is_in(self, lowered: bytes | memoryview) -> bool:
         return bool(self.find(lowered, self.text) >= 0)
 
-    def hideouts(self, raw: memoryview) -> Iterator[int]:
-        """Where the lines start that may hold it in another spelling."""
-        for disguise in self.disguises:
-            for start, line in _lines_with(raw, disguise):
-                if stringzilla.contains(line, rb"\u") or self.is_in(stringzilla.utf8_uncased_fold(line)):
-                    yield start
-        yield from (start for start, line in _lines_with(raw, rb"\u") if self._may_be_escaped(line))
+    def may_hide_in(self, line: bytes) -> bool:
+        """Whether a line may hold it in another spelling."""
+        if not line.isascii() and any(stringzilla.contains(line, disguise) for disguise in self.disguises):
+            line = stringzilla.utf8_uncased_fold(line)
+            if self.is_in(line):
+                return True
+        return self._may_be_escaped(line)
 
-    def _may_be_escaped(self, line: memoryview) -> bool:
+    def _may_be_escaped(self, line: bytes) -> bool:
         """Whether a line's `\\u` escapes spell its letters, or are terminal codes in the middle of it."""
         codes = stringzilla.count(line, _ESC)
         if codes < stringzilla.count(line, rb"\u") and self.escaped_letter.search(line):
@@ -91,14 +98,16 @@ class Needle:
         plain = _COLOUR.sub(b"", line)
         return _ESC in plain or stringzilla.contains(line, b"\\" + _ESC) or self.is_in(plain)
 
-    def _may_be_split(self, line: memoryview) -> bool:
+    def _may_be_split(self, line: bytes) -> bool:
         if not self.text.isascii():
             return True
         for length in range(1, len(self.text)):
-            if not stringzilla.contains(line, self.text[:length]):
+            start, at = self.text[:length], -1
+            if length > 1 and not stringzilla.contains(line, start):
                 break
-            if stringzilla.contains(line, self.text[:length] + _ESC):
-                return True
+            while (at := stringzilla.find(line, start + _ESC, at + 1)) >= 0:
+                if self.amid_codes.match(line, at):
+                    return True
         return False
 
 
@@ -112,9 +121,8 @@ def _overlap(letters: str, piece: str) -> bool:
     )
 
 
-def _lines_with(raw: memoryview, sign: bytes) -> Iterator[tuple[int, memoryview]]:
+def _lines_with(raw: bytes, sign: bytes) -> Iterator[tuple[int, int]]:
     stop = 0
     while (place := stringzilla.find(raw, sign, stop)) >= 0:
-        start = stringzilla.rfind(raw, b"\n", 0, place) + 1
-        stop = stringzilla.find(raw, b"\n", place) + 1 or len(raw)
-        yield start, raw[start:stop]
+        stop = raw.find(b"\n", place) + 1 or len(raw)
+        yield raw.rfind(b"\n", 0, place) + 1, stop

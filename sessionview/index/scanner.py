@@ -46,6 +46,8 @@ class Scanner:
 
     def __call__(self, batch: list[int]) -> list[Hit]:
         with self.index.connect() as db:
+            # Each page is read once, and setting up memory to keep it would take longer than that.
+            db.execute("PRAGMA cache_size = 16")
             rows = db.execute(
                 "SELECT source, path, session, segments.* FROM segments JOIN parts ON parts.id = segments.id >> 24"
                 f" WHERE segments.id IN ({','.join(map(str, batch))})"
@@ -123,7 +125,7 @@ class Scanner:
         records = source.records(path, spans)
         sizes = [len(record) + 1 for record in records]
         places = dict(zip(spans, zip(accumulate(sizes, initial=0), sizes, strict=False), strict=True))
-        may_match = self.prefilter.scan(memoryview(bytearray(b"\n").join(records)), 0)
+        may_match = self.prefilter.scan(b"\n".join(records), 0)
         return [
             entry
             for entry in calls

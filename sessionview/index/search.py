@@ -6,6 +6,7 @@ import heapq
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from math import inf
+from operator import itemgetter
 
 from sessionview.index.database import Index
 from sessionview.index.scanner import Hit, Scanner
@@ -78,16 +79,14 @@ def _scan(
     query = scanner.query
     layers = (CALLS,) if query.wants_calls else _LAYERS[scope]
     with scanner.index.connect() as db:
-        rows = db.execute(
-            "SELECT newest, segments.id, weight, session FROM segments JOIN parts ON parts.id = segments.id >> 24"
-            f" WHERE layer IN ({','.join(map(str, layers))}) AND newest >= ? AND chosen",
-            (query.since,),
-        ).fetchall()
-    rows = sorted((row for row in rows if row[3] in sessions), reverse=True)
+        parts = {part for part, key in db.execute("SELECT id, session FROM parts WHERE chosen") if key in sessions}
+        wanted = f"layer IN ({','.join(map(str, layers))}) AND newest >= ?"
+        rows = db.execute(f"SELECT newest, id, weight FROM segments WHERE {wanted}", (query.since,)).fetchall()
+    rows = sorted([row for row in rows if row[1] >> 24 in parts], key=itemgetter(0), reverse=True)
     parallel = fork and bool(query.words) and sum(row[2] for row in rows) > WORTH_WORKERS
     batches: list[list[int]] = []
     horizons, room = [], 0
-    for newest, number, weight, _ in rows:
+    for newest, number, weight in rows:
         if room <= 0:
             room = min(FIRST_BATCH << min(len(batches), 10), WORKER_BATCH if fork else LOCAL_BATCH)
             batches.append([])
