@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 import re
+from sys import intern
 
 from sessionview.model import Block, Facts, Span
 from sessionview.sources.claude import tools
@@ -123,7 +124,7 @@ class ClaudeParser(Stream):
             reply, request = message.get("id"), record.get("requestId")
             if (counted := (request, reply, usage)) != self.counted or not request:
                 self.counted = counted
-                self._count(usage, string(reply), request, string(model) or "unknown")
+                self._count(usage, string(reply), request, intern(string(model)) or "unknown")
 
     def _count(self, usage: Record, name: str, request: object, model: str) -> None:
         if not request or type(request) is not str:
