@@ -117,7 +117,7 @@ class Index:
         return cls(folder / "-".join(f"{zlib.crc32(ascii(part).encode()):08x}" for part in ((host, roots), build)))
 
     @contextmanager
-    def connect(self, may_be_new: bool = False) -> Iterator[sqlite3.Connection]:
+    def connect(self, may_be_new: bool = False, wait: bool = True) -> Iterator[sqlite3.Connection]:
         try:
             if is_new := not self.path.exists():
                 make_private(self.path.parent)
@@ -126,7 +126,7 @@ class Index:
             raise sqlite3.OperationalError(f"{self.path.parent}: {error.strerror}") from None
         if is_new and not may_be_new:
             raise Missing
-        with closing(sqlite3.connect(self.path, timeout=BUSY_SECONDS, isolation_level=None)) as db:
+        with closing(sqlite3.connect(self.path, timeout=BUSY_SECONDS * wait, isolation_level=None)) as db:
             # Readers are locked out from a writer's first spill.
             db.executescript("PRAGMA synchronous = OFF; PRAGMA secure_delete = ON; PRAGMA cache_spill = OFF")
             if not db.execute("PRAGMA user_version").fetchone()[0]:
@@ -138,8 +138,9 @@ class Index:
             with suppress(OSError):
                 os.unlink(f"{self.path}{suffix}")
 
-    def wait_for_writers(self) -> None:
-        with self.connect():
+    def check(self, wait: bool) -> None:
+        """Raises if it cannot be read, as when a writer has locked it."""
+        with self.connect(wait=wait):
             pass
 
     def remove_outdated(self) -> None:

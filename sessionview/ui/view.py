@@ -187,7 +187,12 @@ class Stage:
 
     async def index_free(self) -> None:
         """Await this before reading the index, so that another process's lock is not waited for on the loop."""
-        await asyncio.to_thread(self.history.index.wait_for_writers)
+        try:
+            self.history.index.check(wait=False)
+        except sqlite3.OperationalError as error:
+            if "locked" not in str(error):
+                raise
+            await asyncio.to_thread(self.history.index.check, wait=True)
 
     def cancel(self, name: object) -> None:
         if task := self.tasks.pop(name, None):
