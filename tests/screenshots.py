@@ -15,8 +15,8 @@ BLOCKS = {"▎": (0, 0, 0.25, 1), **{block: (0, 1 - n / 8, 1, 1) for n, block in
 SCENES = {
     "viewer": ((160, 44), {}, []),
     "diff": ((112, 33), {}, [("/gift cards at", "1 of"), (ENTER + "d", "Changes · ")]),
-    "search": ((124, 36), {}, [("/accent\t\t", "1 of 6"), (f"{ESC}[B" * 4, "5 of ")]),
-    "usage": ((124, 36), {}, [("u", "Costliest")]),
+    "search": ((128, 39), {}, [("/accent\t\t", "1 of 6"), (f"{ESC}[B" * 4, "5 of ")]),
+    "usage": ((128, 39), {}, [("u", "Costliest")]),
     "80x24": ((80, 24), {"COLORFGBG": "0;15"}, []),
 }
 

@@ -14,7 +14,7 @@ from sessionview.live import keep_current
 from sessionview.model import Problem
 from sessionview.ui.browser import Browser
 from sessionview.ui.sessions import WARNING_DAYS
-from sessionview.ui.view import Stage
+from sessionview.ui.view import Pace, Stage
 
 TICK_SECONDS = 0.5
 AGES_EVERY = 40
@@ -26,12 +26,13 @@ class Upkeep:
     def __init__(self, stage: Stage, browser: Browser) -> None:
         self.stage, self.browser, self.history = stage, browser, stage.history
 
-    def load(self) -> bool:
-        changed = self.history.reload()
-        if changed:
-            self.stage.live = self.history.live()
-            self.browser.reload()
-        return changed
+    def load(self) -> None:
+        self.history.reload()
+        self._show_sessions()
+
+    def _show_sessions(self) -> None:
+        self.stage.live = self.history.live()
+        self.browser.reload()
 
     def start(self) -> None:
         self.stage.start("index", self._index())
@@ -53,17 +54,20 @@ class Upkeep:
             async with aclosing(in_background(keep_current, self.history)) as news:
                 async for progress, trouble in news:
                     await self.stage.index_free()
-                    self._take(progress, trouble)
+                    pace, changed = Pace(), self.history.reload()
+                    await pace.breathe()
+                    self._take(progress, trouble, changed)
         except ChildProcessError:
             await asyncio.sleep(RETRY_SECONDS)
             self.start()
 
-    def _take(self, progress: float | None, trouble: str) -> None:
+    def _take(self, progress: float | None, trouble: str, changed: bool) -> None:
         stage, results = self.stage, self.browser.results
         was_indexing, stage.progress = stage.progress is not None, progress
         if trouble:
             stage.say(trouble, "warn")
-        changed = self.load()
+        if changed or was_indexing:
+            self._show_sessions()
         if was_indexing and progress is None:
             self.browser.untouched = False
             self._offer_archive()
