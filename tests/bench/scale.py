@@ -1,8 +1,9 @@
 """Whether time and memory grow faster than the history: 400 MB against 4 GB."""
 
-import os
 import subprocess
 import time
+from contextlib import suppress
+from pathlib import Path
 from statistics import median
 
 from tests.bench.generate import MB
@@ -13,12 +14,16 @@ REFERENCE_MB = 1300
 
 
 def command(rig, *arguments):
-    """Seconds, and the peak memory of the command or of the largest worker that it waited for."""
-    began = time.monotonic()
+    """Seconds, and the peak memory of its largest process. `ru_maxrss` would count this one's, from before the exec."""
+    began, peak = time.monotonic(), 0
     process = subprocess.Popen([SESSIONVIEW, *arguments], env=rig.env, stdout=subprocess.DEVNULL)
-    _, process.returncode, usage = os.wait4(process.pid, 0)
+    while process.poll() is None:
+        with suppress(OSError, TypeError):
+            workers = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+            peak = max(peak, *map(peak_mb, [process.pid, *workers]))
+        time.sleep(0.005)
     assert not process.returncode, arguments
-    return time.monotonic() - began, usage.ru_maxrss * 1024 / MB
+    return time.monotonic() - began, peak
 
 
 def figures(rig):

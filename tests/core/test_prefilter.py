@@ -1,0 +1,33 @@
+"""The prefilter may let too much through, but must never drop a record that holds the words."""
+
+import json
+import random
+
+import pytest
+
+from sessionview.index.prefilter import Prefilter
+from sessionview.query import Query
+from sessionview.text import strip_ansi
+
+LETTERS = [*'sskfiltuUSKa0 /\\"\n', *"ßẞſ\u212aﬁﬂﬃﬆİŉẗéÉ连ÿ", "\\u001b", "u001b", "[0m"]
+CODES = ["\x1b[0m", "\x1b[1;32m", "\x1b[K", "\x1b]0;x\x07", "\x1b(B"]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_no_spelling_of_a_word_is_dropped(seed):
+    rng = random.Random(seed)
+    for _ in range(2500):
+        text = "".join(rng.choice(CODES if rng.random() < 0.2 else LETTERS) for _ in range(rng.randint(1, 12)))
+        folded = strip_ansi(text).casefold()
+        starts = [rng.randrange(len(folded) + 1) for _ in range(rng.randint(1, 2))]
+        query = Query(tuple(filter(None, (folded[start : start + rng.randint(1, 7)] for start in starts))))
+        line = json.dumps({"output": text}, ensure_ascii=rng.random() < 0.3).encode() + b"\n"
+        prefilter = Prefilter(query.words)
+        may_match = prefilter.scan(b"{}\n" + line, 100)
+        assert may_match and may_match([(103, len(line))]), (query.words, line)
+        assert prefilter.may_hold(strip_ansi(text).encode())
+
+
+def test_an_unusual_letter_or_a_colour_alone_keeps_no_record_in():
+    line = json.dumps({"output": "Straße \x1b[1mflasks\x1b[0m ﬁne"}, ensure_ascii=False).encode()
+    assert Prefilter(["sshfs"]).scan(line, 0) is None
