@@ -5,6 +5,7 @@ Textual's own wakes ten times a second, takes 100 ms over Esc and 200 ms over le
 
 from __future__ import annotations
 
+import asyncio
 import codecs
 import os
 import select
@@ -26,26 +27,33 @@ if "ESCDELAY" not in os.environ:
 
 
 class Driver(LinuxDriver):
-    _on_sigterm: Any = None
-    """Set while suspended."""
+    _on_sigterm: Any = signal.SIG_DFL
+
+    @property
+    def _is_on(self) -> bool:
+        return bool(self._key_thread and self._key_thread.is_alive())
 
     def start_application_mode(self) -> None:
+        # As plain handlers these would run in the middle of anything, even of a write that they then wait for.
+        loop = asyncio.get_running_loop()
+        loop.add_signal_handler(signal.SIGTSTP, self._sigtstp_application)
+        loop.add_signal_handler(signal.SIGCONT, self._sigcont_application)
         self._stop, self._stopped = socket.socketpair()
         super().start_application_mode()  # type: ignore[no-untyped-call]
 
     def suspend_application_mode(self) -> None:
         """A stopped process cannot run its own handler for SIGTERM."""
-        super().suspend_application_mode()
-        self._on_sigterm = signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        if self._is_on:
+            super().suspend_application_mode()
+            self._on_sigterm = signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
     def resume_application_mode(self) -> None:
-        if self._on_sigterm is None:
-            # SIGSTOP gives no warning. Without this, raw mode would be taken for the state to restore.
-            self.suspend_application_mode()
-            self._must_signal_resume = True
+        """SIGSTOP gives no warning, so the mode may still be on. In the background, it cannot be turned on."""
+        self.suspend_application_mode()
+        self._must_signal_resume = True
         super().resume_application_mode()
-        signal.signal(signal.SIGTERM, self._on_sigterm)
-        self._on_sigterm = None
+        if self._is_on:
+            signal.signal(signal.SIGTERM, self._on_sigterm)
 
     def disable_input(self) -> None:
         self._stop.close()

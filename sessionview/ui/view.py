@@ -176,9 +176,9 @@ class Stage:
         self.redraw()
 
     def start(self, name: object, work: Coroutine[Any, Any, None]) -> None:
-        """Run a task in place of the last one of this name."""
+        """Run a task in place of the last one of this name, and never eagerly, as Textual's loop would from 3.12."""
         self.cancel(name)
-        self.tasks[name] = task = asyncio.create_task(work)
+        self.tasks[name] = task = asyncio.Task(work)
         task.add_done_callback(lambda _: self._finished(name, task))
 
     def owe(self, work: Coroutine[Any, Any, None]) -> None:
@@ -223,8 +223,11 @@ class Stage:
             self.crash(error)
 
     def _finished(self, name: object, task: asyncio.Task[None]) -> None:
+        """One that was replaced has nothing to say: its successor will meet the same trouble."""
         if self.tasks.get(name) is task:
             del self.tasks[name]
-        if not task.cancelled():
-            self.attempt(task.result)
-            self.redraw()
+            if not task.cancelled():
+                self.attempt(task.result)
+                self.redraw()
+        elif not task.cancelled():
+            task.exception()

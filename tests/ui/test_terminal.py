@@ -94,12 +94,13 @@ def test_a_dropped_connection_ends_every_process(view, script, sighup):
     until(lambda: not any(map(status_of, family)))
 
 
-def test_ctrl_z_suspends_and_fg_comes_back(view, script):
+@pytest.mark.parametrize("meanwhile", ["", "bg; wait %1; "])
+def test_ctrl_z_suspends_and_fg_comes_back(view, script, meanwhile):
     shell = ["bash", "--norc", "-i"]
     screen = view(script, program=shell, env={"PS1": "ready> ", "HISTFILE": "/dev/null"}, sign="ready>")
     screen.press(f"{SESSIONVIEW}\r", "Secret reply.")
     screen.press(CTRL_Z, "Stopped")
-    screen.press("clear; echo $((6 * 7))\r", lambda text: text.startswith("42"))
+    screen.press(f"{meanwhile}clear; echo $((6 * 7))\r", lambda text: text.startswith("42"))
     screen.press("fg\r", showing("╭─ Projects", "Secret reply.", "q quit"))
     screen.press("?", "─ Keys")
 
