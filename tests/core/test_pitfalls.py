@@ -26,6 +26,7 @@ import signal
 from sessionview.cli import main
 from sessionview.index import digest, refresh
 
+signal.signal(signal.SIGINT, signal.default_int_handler)
 refresh.WORTH_WORKERS, digest.Digester.run = 0, lambda self: signal.pause()
 main()
 """
