@@ -45,16 +45,17 @@ def in_workers(
             replies.append(ours)
         numbers, results = iter(range(len(tasks))), dict[int, Result]()
         for due in range(len(tasks)):
-            orders.write(b"".join(number.to_bytes(4) for number in islice(numbers, 1 if due else AHEAD * count)))
+            orders.writelines(number.to_bytes(4) for number in islice(numbers, 1 if due else AHEAD * count))
+            orders.flush()
             while due not in results if in_order else not results:
                 results.update(map(_received, select.select(replies, [], [])[0]))
             yield results.pop(due if in_order else min(results))
 
 
 def _pipe(stack: ExitStack) -> tuple[BinaryIO, BinaryIO]:
-    """Unbuffered, so that a reader takes no more than its own message."""
+    """The reader is unbuffered, so that it takes no more than its own message."""
     reading, writing = os.pipe()
-    return stack.enter_context(open(reading, "rb", 0)), stack.enter_context(open(writing, "wb", 0))
+    return stack.enter_context(open(reading, "rb", 0)), stack.enter_context(open(writing, "wb"))
 
 
 def _end(pid: int) -> None:
@@ -94,5 +95,6 @@ def _serve(work: Callable[[int], object], queue: BinaryIO, pipe: BinaryIO, lifel
             except Exception as error:
                 message = pickle.dumps((number, error))
             pipe.write(len(message).to_bytes(8) + message)
+            pipe.flush()
     finally:
         os._exit(1)

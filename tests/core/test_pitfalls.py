@@ -112,6 +112,19 @@ def test_a_killed_worker_is_an_error_and_no_hang():
 
 
 @two_cores
+def test_a_worker_that_is_stopped_in_mid_reply_loses_none_of_it():
+    before = set(descendants(os.getpid()))
+    results = in_workers(lambda _: b"x" * 3_000_000, range(40), in_order=True, parallel=True)
+    sizes = [len(next(results))]
+    for pid in set(descendants(os.getpid())) - before:
+        until(lambda pid=pid: status_of(pid)[0] == "S")
+        os.kill(pid, signal.SIGSTOP)
+        until(lambda pid=pid: status_of(pid)[0] == "T")
+        os.kill(pid, signal.SIGCONT)
+    assert sizes + list(map(len, results)) == [3_000_000] * 40
+
+
+@two_cores
 @pytest.mark.parametrize(
     ("victim", "sent", "outcome"),
     [
