@@ -13,6 +13,7 @@ Mark = Literal["heading", "open", "active", "done", "chosen"]
 Span = tuple[int, int]
 """Where a record lies in its part: offset and length in bytes, or what else its source needs to find it."""
 
+DAY = 86400
 _SIGN = itemgetter(slice(1))
 
 

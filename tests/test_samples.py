@@ -8,7 +8,7 @@ import pytest
 
 from sessionview.index.usage import Report
 from sessionview.query import Query
-from sessionview.transcript import Transcript
+from tests.agents.checks import blocks_of
 from tests.conftest import indexed
 
 
@@ -17,10 +17,6 @@ def recorded(request, samples):
     expected = json.loads((samples / "claude-code/expected.json").read_text())[request.param]
     history = indexed(samples / "claude-code" / request.param)
     return history, [(history.find(want["session_id"]), want) for want in expected.values()]
-
-
-def blocks_of(thread):
-    return list(Transcript.whole(thread).blocks.values())
 
 
 def test_exactly_the_recorded_sessions_are_listed(recorded):

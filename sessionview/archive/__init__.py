@@ -25,12 +25,11 @@ from sessionview.archive.copying import Progress, copy_all
 from sessionview.archive.holdings import holds, remove, restore
 from sessionview.config import settings_file
 from sessionview.history import History, archive_folder
-from sessionview.model import Problem, Session
+from sessionview.model import DAY, Problem, Session
 from sessionview.sources.base import Source
 
-__all__ = ["DAY", "Progress", "copy_all", "days_left", "holds", "is_on", "remove", "restore", "turn_off", "turn_on"]
+__all__ = ["Progress", "copy_all", "days_left", "holds", "is_on", "remove", "restore", "turn_off", "turn_on"]
 
-DAY = 86400
 COARSEST_TIME = 2
 """Some file systems round modification times to this many seconds."""
 

@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from sessionview.config import make_private
+from sessionview.model import DAY
 from sessionview.sources.base import find_files
 
 if sys.version_info >= (3, 14):
@@ -24,7 +25,7 @@ else:
     from backports import zstd
 
 BUSY_SECONDS = 4
-UNUSED_SECONDS, SUPERSEDED_SECONDS = 30 * 86400, 15 * 60
+UNUSED_SECONDS, SUPERSEDED_SECONDS = 30 * DAY, 15 * 60
 """How long after its last refresh an index is removed. An open viewer refreshes its own more often than either."""
 
 SCHEMA = """

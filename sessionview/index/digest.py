@@ -24,7 +24,7 @@ from sessionview.index.segments import (
     text_segments,
 )
 from sessionview.index.tally import Ledger, ledger
-from sessionview.model import Facts, Usage
+from sessionview.model import DAY, Facts, Usage
 from sessionview.sources.base import Part, Reader, Source, read_all
 from sessionview.sources.parser import Update, merged
 
@@ -104,7 +104,7 @@ class Digester:
         return Digest(facts, segments, counted, self._cursor())
 
     def _cursor(self) -> bytes | None:
-        if self.part.size < CURSOR_SIZE or self.part.modified < time.time() - CURSOR_DAYS * 86400:
+        if self.part.size < CURSOR_SIZE or self.part.modified < time.time() - CURSOR_DAYS * DAY:
             return None
         try:
             return pack((pickle.dumps(self.reader), list(map(tuple, self.usage.values()))))

@@ -10,6 +10,7 @@ from typing import Any
 
 from sessionview.config import PRICE_KEYS
 from sessionview.index.database import seal, unseal
+from sessionview.model import DAY
 
 Rates = tuple[float, ...]
 """Dollars per million tokens in the order of PRICE_KEYS, then per thousand web searches."""
@@ -17,8 +18,6 @@ Tiers = list[tuple[int, Rates]]
 """Rates for prompts above a size, largest first."""
 Periods = list[tuple[float, float, float, Tiers]]
 """Tiers from a date on, between two times of the UTC day. The first that applies wins."""
-
-DAY = 86400
 
 
 class Prices:

@@ -7,6 +7,7 @@ import re
 import time
 from datetime import datetime
 
+from sessionview.model import DAY
 from sessionview.text import one_line
 
 
@@ -36,7 +37,7 @@ def money(dollars: float, partial: bool = False) -> str:
 
 def age(when: float) -> str:
     seconds = time.time() - when
-    for length, unit in ((365 * 86400, "y"), (30 * 86400, "mo"), (86400, "d"), (3600, "h"), (60, "m")):
+    for length, unit in ((365 * DAY, "y"), (30 * DAY, "mo"), (DAY, "d"), (3600, "h"), (60, "m")):
         if seconds >= length * (2 if unit == "mo" else 1):
             return f"{seconds // length:.0f}{unit}"
     return "now"
@@ -55,7 +56,7 @@ def clock(when: float) -> str:
         return ""
     moment, today = datetime.fromtimestamp(when), datetime.now()
     day = "" if moment.date() == today.date() else f"{moment.day} {moment:%b} "
-    year = f"{moment.year} " if today.timestamp() - when > 300 * 86400 else ""
+    year = f"{moment.year} " if today.timestamp() - when > 300 * DAY else ""
     return f"{day}{year}{moment:%H:%M}"
 
 

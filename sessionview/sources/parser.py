@@ -66,8 +66,7 @@ class Parser:
         kind, facts = block.kind, self.facts
         if kind not in _ASIDES:
             facts.listed, facts.busy = True, kind != "reply"
-            if (time := block.time) > facts.updated:
-                facts.started, facts.updated = facts.started or time, time
+            self.active(block.time)
             if kind == "prompt":
                 self.changed(block)
         elif kind == "command":

@@ -57,9 +57,9 @@ class Viewer(App[Outcome], inherit_bindings=False):
             terminal.on_signals(self._hang_up, self.exit)
             self.app_resume_signal.subscribe(self, lambda _: self.screen.refresh(), immediate=True)
         self.stage.attempt(self.upkeep.load)
-        if self.first_session:
-            self.browser.go_to(self.first_session)
         with syntax.without_colour():
+            if self.first_session:
+                self.browser.go_to(self.first_session)
             self._paint()
         self.upkeep.start()
 

@@ -11,7 +11,7 @@ from itertools import count
 from sessionview import archive
 from sessionview.background import in_background
 from sessionview.live import keep_current
-from sessionview.model import Problem
+from sessionview.model import DAY, Problem
 from sessionview.ui.browser import Browser
 from sessionview.ui.sessions import WARNING_DAYS
 from sessionview.ui.view import Pace, Stage
@@ -25,13 +25,15 @@ SHORT_RETENTION_DAYS = 90
 class Upkeep:
     def __init__(self, stage: Stage, browser: Browser) -> None:
         self.stage, self.browser, self.history = stage, browser, stage.history
+        self._behind = False
+        """The history has sessions that the lists do not show yet. It outlasts a restart of the indexer."""
 
     def load(self) -> None:
         self.history.reload()
         self._show_sessions()
 
     def _show_sessions(self) -> None:
-        self.stage.live = self.history.live()
+        self.stage.live, self._behind = self.history.live(), False
         self.browser.reload()
 
     def start(self) -> None:
@@ -54,19 +56,20 @@ class Upkeep:
             async with aclosing(in_background(keep_current, self.history)) as news:
                 async for progress, trouble in news:
                     await self.stage.index_free()
-                    pace, changed = Pace(), self.history.reload()
+                    pace = Pace()
+                    self._behind |= self.history.reload()
                     await pace.breathe()
-                    self._take(progress, trouble, changed)
+                    self._take(progress, trouble)
         except ChildProcessError:
             await asyncio.sleep(RETRY_SECONDS)
             self.start()
 
-    def _take(self, progress: float | None, trouble: str, changed: bool) -> None:
-        stage, results = self.stage, self.browser.results
+    def _take(self, progress: float | None, trouble: str) -> None:
+        stage, results, changed = self.stage, self.browser.results, self._behind
         was_indexing, stage.progress = stage.progress is not None, progress
         if trouble:
             stage.say(trouble, "warn")
-        if changed or was_indexing:
+        if changed:
             self._show_sessions()
         if was_indexing and progress is None:
             self.browser.untouched = False
@@ -97,7 +100,7 @@ class Upkeep:
             return
         own = history.sources[0].key
         ages = [time.time() - session.modified for session in history.sessions.values() if session.source == own]
-        if ages and (days <= SHORT_RETENTION_DAYS or max(ages) > (days - WARNING_DAYS) * archive.DAY):
+        if ages and (days <= SHORT_RETENTION_DAYS or max(ages) > (days - WARNING_DAYS) * DAY):
             text = f"Claude Code deletes sessions after {days} days. "
             self.stage.banner = [
                 (text, "warn"),

@@ -4,8 +4,6 @@ import ctypes
 import json
 import os
 import subprocess
-import sys
-from pathlib import Path
 
 import orjson
 
@@ -13,10 +11,11 @@ from sessionview.export.data import report_json
 from sessionview.index.usage import Report
 from sessionview.query import Query
 from sessionview.sources.claude.source import ClaudeSource
-from sessionview.transcript import Thread, Transcript
+from sessionview.transcript import Thread
+from tests.agents.checks import blocks_of
 from tests.conftest import indexed
+from tests.terminal import SESSIONVIEW
 
-PROGRAM = str(Path(sys.executable).with_name("sessionview"))
 DAY = 86400
 PR_CAPBSET_DROP, CAP_DAC_OVERRIDE, CAP_DAC_READ_SEARCH = 24, 1, 2
 
@@ -42,7 +41,7 @@ def thread_of(path):
 
 
 def blocks_in(path):
-    return list(Transcript.whole(thread_of(path)).blocks.values())
+    return blocks_of(thread_of(path))
 
 
 def texts_in(path, *kinds):
@@ -81,7 +80,7 @@ def json_lines(text):
 
 def execute(*arguments, **options):
     options = {"stdin": subprocess.DEVNULL, "capture_output": True, "text": True, "timeout": 60, **options}
-    return subprocess.run([PROGRAM, *map(str, arguments)], **options)
+    return subprocess.run([SESSIONVIEW, *map(str, arguments)], **options)
 
 
 def obey_permissions():

@@ -19,7 +19,8 @@ from sessionview.demo.log import START
 from sessionview.demo.script import Script
 from sessionview.index import database, refresh, search
 from tests.conftest import indexed
-from tests.core.support import PROGRAM, answers, execute, json_lines, listed, obey_permissions
+from tests.core.support import answers, execute, json_lines, listed, obey_permissions
+from tests.terminal import SESSIONVIEW
 
 DIE_AT_COMMIT = """
 import os, signal, sqlite3, sys
@@ -188,7 +189,7 @@ def test_with_no_room_anywhere_the_error_is_one_line(root):
 
 def test_processes_that_build_one_cache_at_once_agree(root):
     fill(root, 150, size=2000)
-    commands = [subprocess.Popen([PROGRAM, "search", "needle", "--json"], stdout=subprocess.PIPE) for _ in range(3)]
+    commands = [subprocess.Popen([SESSIONVIEW, "search", "needle", "--json"], stdout=subprocess.PIPE) for _ in range(3)]
     (output,) = {command.communicate(timeout=60)[0] for command in commands}
     assert (output.count(b"\n"), [command.returncode for command in commands]) == (150, [0, 0, 0])
     shared = ask()

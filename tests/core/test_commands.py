@@ -11,7 +11,8 @@ from sessionview import __version__, config
 from sessionview.demo.log import START
 from sessionview.demo.script import Script
 from tests.agents.writers import Pi, tell
-from tests.core.support import DAY, PROGRAM, execute, json_lines
+from tests.core.support import DAY, execute, json_lines
+from tests.terminal import SESSIONVIEW
 
 ID = "0123abcd-0000-4000-a000-000000000001"
 
@@ -159,7 +160,7 @@ def test_a_closed_pipe_is_quiet(small, command):
     [("list >&-", 0, 0), ("list <&- 2>&-", 0, 0), ("show ffff 2>&-", 2, 0), ("list >/dev/full", 2, 1)],
 )
 def test_closed_and_full_streams_give_no_traceback(small, line, code, errors):
-    done = subprocess.run(["sh", "-c", f'"$0" {line}', PROGRAM], capture_output=True, text=True, timeout=60)
+    done = subprocess.run(["sh", "-c", f'"$0" {line}', SESSIONVIEW], capture_output=True, text=True, timeout=60)
     assert (done.returncode, done.stderr.count("\n"), "sessionview" in done.stdout) == (code, errors, False)
 
 

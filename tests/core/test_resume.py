@@ -12,7 +12,8 @@ import pytest
 from sessionview import resume
 from sessionview.demo.script import Script
 from tests.conftest import indexed
-from tests.core.support import PROGRAM, execute, only_session
+from tests.core.support import execute, only_session
+from tests.terminal import SESSIONVIEW
 
 
 @pytest.fixture
@@ -40,7 +41,7 @@ def register(root, script, pid, **fields):
 
 def test_the_agent_replaces_the_process_in_the_sessions_directory(root, home, script):
     script.save(root)
-    process = subprocess.Popen([PROGRAM, "resume", script.id[:8], "--fork", "--", "--model", "a b; c"])
+    process = subprocess.Popen([SESSIONVIEW, "resume", script.id[:8], "--fork", "--", "--model", "a b; c"])
     assert process.wait(60) == 0
     assert handed_over(home) == (script.cwd, "unset", ["--resume", script.id, "--fork-session", "--model", "a b; c"])
     assert (home / "claude-was-run").read_text().splitlines()[2] == str(process.pid)

@@ -6,6 +6,7 @@ import itertools
 import json
 import os
 import re
+import termios
 import time
 from pathlib import Path
 
@@ -42,6 +43,13 @@ class Screen(Terminal):
     def clicking(self, text):
         x, y = self.place_of(text)
         return f"{ESC}[<0;{x};{y}M{ESC}[<0;{x};{y}m"
+
+
+def is_restored(screen):
+    """The line settings are as they were, and so is every mode that was switched."""
+    modes = dict(re.findall(rb"\x1b\[\?(\d+)([hl])", bytes(screen.raw)))
+    left_on = {mode for mode, state in modes.items() if state == b"h"}
+    return termios.tcgetattr(screen.fd) == screen.first_settings and b"1049" in modes and left_on <= {b"25", b"7"}
 
 
 def without(sign):

@@ -17,8 +17,7 @@ from sessionview import config
 from tests.conftest import indexed
 from tests.core.support import execute, obey_permissions
 from tests.terminal import ENTER, ESC, SESSIONVIEW, descendants, status_of, until
-from tests.ui.support import CTRL_C, CTRL_U, CTRL_Z, png, session, showing, without
-from tests.ui.test_terminal import is_restored
+from tests.ui.support import CTRL_C, CTRL_U, CTRL_Z, is_restored, png, session, showing, without
 
 GATE = """
 import os, time

@@ -5,14 +5,13 @@ import re
 import shutil
 import signal
 import sys
-import termios
 from pathlib import Path
 
 import pytest
 
 from sessionview import config
 from tests.terminal import ENTER, ESC, SESSIONVIEW, descendants, status_of, until
-from tests.ui.support import CTRL_C, CTRL_Z, Screen, long_session, png, running, session, showing, without
+from tests.ui.support import CTRL_C, CTRL_Z, Screen, is_restored, long_session, png, running, session, showing, without
 
 
 @pytest.fixture
@@ -20,13 +19,6 @@ def script():
     return (
         session("Slug fix", "it's a $(blog)").prompt("Why?").edit("a.py", "x = 1\n", "x = 2\n").reply("Secret reply.")
     )
-
-
-def is_restored(screen):
-    """The line settings are as they were, and so is every mode that was switched."""
-    modes = dict(re.findall(rb"\x1b\[\?(\d+)([hl])", bytes(screen.raw)))
-    left_on = {mode for mode, state in modes.items() if state == b"h"}
-    return termios.tcgetattr(screen.fd) == screen.first_settings and b"1049" in modes and left_on <= {b"25", b"7"}
 
 
 def handed_over(screen, home):
