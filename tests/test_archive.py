@@ -12,7 +12,7 @@ import pytest
 
 from sessionview import archive, config
 from sessionview.archive import files
-from sessionview.cli import archive as command
+from sessionview.cli.commands import archive as command
 from sessionview.demo.script import Script
 from sessionview.history import History, archive_folder
 from sessionview.model import Problem

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from sessionview import export
-from sessionview.cli import show
+from sessionview.cli.commands import show
 from sessionview.demo.screenshot import screenshot
 from sessionview.demo.script import Script
 from sessionview.export import prose
@@ -77,7 +77,8 @@ def exported(opened):
 def shown(opened, capsys):
     def run(script, **flags):
         absent = dict.fromkeys(["format", "output", "force", "no_tools", "no_thinking", "keep_secrets", "turn"])
-        assert show.run(*opened(script)[:2], Namespace(**absent | flags)) == 0
+        history, session = opened(script)[:2]
+        assert show.run(history, Namespace(target=session.id, **absent | flags)) == 0
         return capsys.readouterr()
 
     return run

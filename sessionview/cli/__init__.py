@@ -9,7 +9,8 @@ import sys
 from collections.abc import Sequence
 from contextlib import closing
 
-from sessionview.cli.arguments import parse
+from sessionview.cli.arguments import VIEWER, parse
+from sessionview.cli.commands import module_of
 from sessionview.model import Problem
 from sessionview.text import one_line
 
@@ -51,12 +52,12 @@ def _dispatch(arguments: Sequence[str]) -> int:
     args = parse(arguments)
     if args.json and isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
-    from sessionview.cli import commands
     from sessionview.cli.targets import open_history
 
     with closing(open_history(args)) as history:
-        if args.command == "view":
+        if args.command == VIEWER:
             from sessionview.cli.viewer import view
 
             return view(history, args)
-        return history.with_fresh_index(lambda: commands.BY_NAME[args.command](history, args), warn)
+        command = module_of(args.command)
+        return int(history.with_fresh_index(lambda: command.run(history, args), warn))

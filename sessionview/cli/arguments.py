@@ -1,24 +1,19 @@
-"""The commands and their flags."""
+"""Which command the arguments name, and the flags that all commands share."""
 
 from __future__ import annotations
 
-from argparse import SUPPRESS, ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Sequence
 from typing import NoReturn
 
 from sessionview import __version__
+from sessionview.cli.commands import PURPOSES, module_of
 from sessionview.model import Problem
 
-COMMANDS = {
-    "list": "sessions, newest first",
-    "search": "one hit per block, newest first",
-    "show": "one session as text, Markdown, HTML or JSON",
-    "stats": "usage and cost",
-    "resume": "go back into a session",
-    "archive": "keep copies that outlive the agent's clean-up",
-}
-_QUERYING = ("list", "search", "stats")
-_QUERY = 'words and "phrases"; filters: project: branch: agent: model: tool: file: since: until: is:'
+VIEWER = "view"
+"""The command that has no name."""
+_TAKING_EXTRA = ("list", "search", "stats", "log", "resume")
+"""What follows `--` is a part of their query, or goes to the agent."""
 
 
 class Parser(ArgumentParser):
@@ -27,70 +22,53 @@ class Parser(ArgumentParser):
 
 
 def parse(arguments: Sequence[str]) -> Namespace:
-    """The viewer is the command that has no name."""
-    rest, extra = list(arguments), list[str]()
-    words = (at for at, word in enumerate(rest) if not word.startswith("-") and rest[at - 1 : at] != ["--root"])
-    at = next(words, None)
-    command = rest.pop(at) if at is not None and rest[at] in COMMANDS else "view"
-    if command in ("resume", *_QUERYING) and "--" in rest:
-        rest, extra = rest[: rest.index("--")], rest[rest.index("--") + 1 :]
-    parser = _parser(command)
+    rest = list(arguments)
+    command = _take_command(rest)
+    extra: list[str] = []
+    if command in _TAKING_EXTRA and "--" in rest:
+        dashes = rest.index("--")
+        extra = rest[dashes + 1 :]
+        del rest[dashes:]
+    parser = parser_of(command)
     args = parser.parse_args(rest) if "--" in rest else parser.parse_intermixed_args(rest)
-    args.command, args.extra = command, extra
-    if command in _QUERYING:
-        args.query = [*args.query, *extra]
+    args.command = command
+    args.extra = extra
     return args
 
 
-def positive(text: str) -> int:
-    if int(text) < 1:
-        raise ValueError(text)
-    return int(text)
+def _take_command(words: list[str]) -> str:
+    """Remove the first word that is no flag or a flag's value, if it names a command."""
+    for place, word in enumerate(words):
+        follows_root = place > 0 and words[place - 1] == "--root"
+        if not word.startswith("-") and not follows_root:
+            return words.pop(place) if word in PURPOSES else VIEWER
+    return VIEWER
 
 
-def _parser(command: str) -> Parser:
-    if command == "view":
-        listed = "\n".join(f"  {name:<9} {purpose}" for name, purpose in COMMANDS.items())
-        parser = Parser(
-            prog="sessionview",
-            description="Read, search and resume your Claude Code history. In the viewer, ? lists the keys.",
-            epilog=f"commands, each with its own --help:\n{listed}",
-            formatter_class=RawDescriptionHelpFormatter,
-        )
+def parser_of(command: str) -> Parser:
+    if command == VIEWER:
+        parser = _viewer_parser()
     else:
-        parser = Parser(prog=f"sessionview {command}", description=COMMANDS[command])
+        parser = Parser(prog=f"sessionview {command}", description=PURPOSES[command])
+        module_of(command).add_arguments(parser)
     parser.set_defaults(target=None, json=False)
     add = parser.add_argument
-    if command == "view":
-        add("target", nargs="?", metavar="ID|FILE|DIR", help="a session (any unique id prefix), a file or a project")
-        add("--version", action="version", version=f"sessionview {__version__}")
-    elif command in _QUERYING:
-        add("query", nargs="*", metavar="QUERY", help=_QUERY)
-        add("--in", dest="scope", choices=("prompts", "conversation", "all"), default="prompts", help="where to look")
-        add("--json", action="store_true", help="one object" + " a line" * (command != "stats"))
-        add("--limit", type=positive, metavar="N", help="stop after N" if command != "stats" else SUPPRESS)
-    elif command == "show":
-        add("target", metavar="ID|FILE")
-        add("--format", choices=("text", "markdown", "html", "json"), help="by default from -o's suffix, else text")
-        add("-o", "--output", metavar="PATH", help="write to a new private file")
-        add("--force", action="store_true", help="replace the file if it exists")
-        add("--turn", type=int, metavar="N", help="only this turn: 1 is the first, -1 the last")
-        add("--no-tools", action="store_true", help="leave out tool calls")
-        add("--no-thinking", action="store_true", help="leave out thinking")
-        add("--keep-secrets", action="store_true", help="do not mask credentials in Markdown and HTML")
-    elif command == "resume":
-        parser.epilog = "Arguments after -- go to the agent."
-        add("target", metavar="ID")
-        add("--fork", action="store_true", help="resume as a new session")
-        add("--print", action="store_true", help="write the shell command instead of running it")
-        add("-y", "--yes", action="store_true", help="agree to what would be asked")
-    else:
-        add("ids", nargs="*", metavar="ID", help="only these sessions")
-        add("--remove", action="store_true", help="take these sessions out of the archive")
-        add("--on", action="store_true", help="also let the viewer archive in the background")
-        add("--off", action="store_true", help="stop the viewer doing so")
     add(
         "--root", action="append", default=[], metavar="DIR", help="a Claude config folder or its projects/; repeatable"
     )
     add("--demo", action="store_true", help="use a small made-up history")
+    return parser
+
+
+def _viewer_parser() -> Parser:
+    listed = "\n".join(f"  {name:<11} {purpose}" for name, purpose in PURPOSES.items())
+    parser = Parser(
+        prog="sessionview",
+        description="Read, search and resume your Claude Code history. In the viewer, ? lists the keys.",
+        epilog=f"commands, each with its own --help:\n{listed}",
+        formatter_class=RawDescriptionHelpFormatter,
+    )
+    add = parser.add_argument
+    add("target", nargs="?", metavar="ID|FILE|DIR", help="a session (any unique id prefix), a file or a project")
+    add("--version", action="version", version=f"sessionview {__version__}")
     return parser

@@ -1,20 +1,16 @@
-"""Sessions, blocks, hits and usage as JSON. Scripts rely on these fields: add to them, but do not rename any."""
+"""Sessions and blocks as JSON. Scripts rely on these fields: add to them, but do not rename any."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import orjson
 
 from sessionview.model import Block, Session
 from sessionview.text import full_output, shallow
-
-if TYPE_CHECKING:
-    from sessionview.index.search import Hit
-    from sessionview.index.usage import Amount, Report
 
 _STEERING = re.compile("[\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")
 _SURROGATES = re.compile("[\ud800-\udfff]")
@@ -72,47 +68,6 @@ def transcript_json(session: Session, blocks: Iterable[Block]) -> str:
     """Block by block, since orjson crashes the process when a huge document finds no memory."""
     listed = ",".join([dumps(block_json(block)) for block in blocks])
     return f'{{"session":{dumps(session_json(session))},"blocks":[{listed}]}}\n'
-
-
-def hit_json(session: Session, hit: Hit) -> dict[str, Any]:
-    entry = hit.entry
-    data = {"id": session.id, "kind": hit.kind, "time": iso_time(entry.time), "snippet": hit.snippet}
-    data |= {"agent": session.agent, "title": session.title, "project": session.project, "block": entry.id or None}
-    call = {"name": entry.name, "failed": entry.failed, "files": entry.files} if entry.kind == "tool" else {}
-    return {**data, "subagent": bool(entry.thread) or hit.path != session.path, **call}
-
-
-def report_json(report: Report, sessions: Mapping[str, Session]) -> dict[str, Any]:
-    from sessionview.index.usage import ranked
-
-    def spend(amount: Amount) -> dict[str, Any]:
-        cost = None if amount.unpriced and not amount.cost else round(amount.cost, 6)
-        return {"cost_usd": cost, "tokens": amount.tokens, "sessions": len(amount.sessions)}
-
-    days = sorted(report.days.items())
-    costliest = [(sessions[key], amount) for key, amount in ranked(report.costliest) if key in sessions][:20]
-    counted = {"tools": report.tools, "skills": report.skills, "mcp_servers": report.servers}
-    return {
-        "from": days[0][0].isoformat() if days else None,
-        "to": days[-1][0].isoformat() if days else None,
-        "sessions": len(report.sessions),
-        "prompts": report.prompts,
-        "active_days": len(days),
-        "streak": report.streak,
-        "tokens": report.tokens._asdict(),
-        "cache_hit_rate": round(report.cache_hit_rate, 6),
-        "cost_usd": round(report.cost, 6),
-        "partial": bool(report.unpriced),
-        "unpriced_models": sorted(report.unpriced),
-        "lines": {"added": report.added, "removed": report.removed},
-        "commits": report.commits,
-        "days": {day.isoformat(): {**spend(amount), "prompts": amount.count} for day, amount in days},
-        "hours": [[report.hours[weekday, hour] for hour in range(24)] for weekday in range(7)],
-        "projects": {name: spend(amount) for name, amount in ranked(report.projects)},
-        "models": {name: spend(amount) for name, amount in ranked(report.models)},
-        **{title: {name: amount.count for name, amount in ranked(table)} for title, table in counted.items()},
-        "costliest": [{"id": session.id, "title": session.title, **spend(amount)} for session, amount in costliest],
-    }
 
 
 def dumps(data: object) -> str:

@@ -8,6 +8,7 @@ from itertools import count
 from pathlib import Path
 
 from sessionview import config
+from sessionview.files import replacing
 from sessionview.model import Problem, Session
 
 
@@ -39,25 +40,9 @@ def save(path: Path, data: bytes, overwrite: bool = False) -> None:
         elif path.is_dir():
             raise Problem(f"{path} is a folder")
         else:
-            _write(path.resolve() if overwrite else path, data, overwrite)
+            with replacing(path.resolve() if overwrite else path, overwrite) as file:
+                file.write(data)
     except FileExistsError:
         raise Problem(f"{path} already exists") from None
     except (OSError, ValueError, RuntimeError) as error:
         raise Problem(f"cannot write {path}: {getattr(error, 'strerror', None) or error}") from None
-
-
-def _write(path: Path, data: bytes, overwrite: bool) -> None:
-    from tempfile import mkstemp
-
-    descriptor, draft = mkstemp(prefix=".sessionview-", dir=path.parent)
-    try:
-        with open(descriptor, "wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(descriptor)
-        if not overwrite:
-            # Claiming the name fails if it is taken, and unlike a hard link it works on every file system.
-            path.touch(0o600, exist_ok=False)
-        os.replace(draft, path)
-    finally:
-        Path(draft).unlink(missing_ok=True)

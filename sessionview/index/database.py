@@ -112,8 +112,8 @@ class Index:
         """One file per host and set of roots. Other code or other prices give another name, and so a rebuild."""
         host = os.uname().nodename if hasattr(os, "uname") else ""
         package, price_data = Path(__file__).parents[1], find_spec("genai_prices")
-        code = [part[:3] for name in ("sources", "index") for part in find_files(package / name, ".py", 1)]
-        others = [package / "model.py", package / "text.py", price_data.origin if price_data else None]
+        code = [part[:3] for name in ("sources", "index", "model") for part in find_files(package / name, ".py", 1)]
+        others = [package / "text.py", price_data.origin if price_data else None]
         build = sorted(code), [os.stat(path).st_mtime for path in others if path], sys.version, prices
         return cls(folder / "-".join(f"{zlib.crc32(ascii(part).encode()):08x}" for part in ((host, roots), build)))
 

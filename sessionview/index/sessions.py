@@ -117,7 +117,7 @@ class Builder:
             id=facts.session,
             source=main.source.key,
             path="" if facts.subagent else main.path,
-            title=title or one_line(facts.opening, TITLE_LENGTH) or "Untitled",
+            title=title or one_line(facts.topic or facts.opening, TITLE_LENGTH) or "Untitled",
             titled=bool(title),
             cwd=facts.cwd,
             project=project_of(facts.cwd) or facts.folder or "Unknown",
@@ -138,6 +138,11 @@ class Builder:
             automated=facts.automated,
             archived=main.source.origin == "archive",
             busy=facts.busy,
+            renamed=facts.renamed,
+            worktree=facts.worktree,
+            continued_in=facts.continued_in,
+            exempt=facts.exempt,
+            trivial=facts.trivial,
         )
 
     def _title_from_elsewhere(self, part_id: int) -> str:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 
-from sessionview.model import Action, Block, Call, Diff, Hunk, Mark
+from sessionview.model import Action, Block, Call, Mark
+from sessionview.sources.claude import edits
 from sessionview.sources.claude.wrappers import tagged, without_reminders
-from sessionview.sources.fields import Record, count, joined, mapping, mappings, string, strings
+from sessionview.sources.fields import Record, joined, mapping, mappings, string
 
 _TOOLS: dict[str, tuple[Action, str]] = {
     "Bash": ("bash", "command"),
@@ -31,7 +32,6 @@ _TOOLS: dict[str, tuple[Action, str]] = {
 }
 """Each tool's action, and the argument that is its target."""
 
-_NEW_TEXT = {"Write": "content", "NotebookEdit": "new_source"}
 _MARKS: dict[str, Mark] = {"in_progress": "active", "completed": "done"}
 _EXIT_CODE = re.compile(r"Exit code (\d+)")
 
@@ -47,10 +47,7 @@ def begin(name: str, given: object) -> tuple[str, Call]:
     if action == "bash":
         call.note = string(arguments.get("description"))
     elif action == "edit":
-        new_text, pairs = _NEW_TEXT.get(name, "new_string"), []
-        for edit in mappings(arguments["edits"]) if "edits" in arguments else [arguments]:
-            pairs.append((string(edit.get("old_string")), string(edit.get(new_text))))
-        call.diffs = [Diff(target, None, pairs, name == "Write")]
+        call.diffs = edits.asked_for(name, target, arguments)
     elif action == "agent":
         call.note, call.body = string(arguments.get("subagent_type")), string(arguments.get("prompt"))
     elif action == "todo":
@@ -79,11 +76,6 @@ def finish(block: Block, call: Call, result: Record, details: Record, tasks: Tas
             call.status = "refused"
         elif code := _EXIT_CODE.match(content):
             call.status = f"exit {code[1]}"
-    elif action == "edit":
-        if hunks := _hunks(details.get("structuredPatch")):
-            call.diffs = [Diff(block.text, hunks)]
-        elif call.diffs and call.diffs[0].whole and (original := string(details.get("originalFile"))):
-            call.diffs = [Diff(block.text, None, [(original, call.diffs[0].replaced[0][1])], True)]
     elif action == "agent":
         call.subagent = call.subagent or string(details.get("agentId"))
         # The result itself wraps the report in notes for the model.
@@ -97,9 +89,7 @@ def finish(block: Block, call: Call, result: Record, details: Record, tasks: Tas
     elif action == "todo" and call.name != "TodoWrite":
         block.text = _track(tasks, mapping(call.input), details)
         call.items = list(tasks.values())
-    if "bashEditDiff" in details:
-        files = mappings(mapping(details["bashEditDiff"]).get("files"))
-        call.diffs = [Diff(string(file.get("filePath")), _hunks(file.get("hunks"))) for file in files]
+    edits.complete(call, block.text, details, block.failed)
     return content
 
 
@@ -107,13 +97,6 @@ def persisted_name(output: str, details: Record) -> str:
     """The base name of the file that holds a whole output. The recorded folder is not to be trusted."""
     saved = re.search(r"saved to: (.+)", output[:2000])
     return re.split(r"[/\\]", string(details.get("persistedOutputPath")) or (saved[1].strip() if saved else ""))[-1]
-
-
-def _hunks(patch: object) -> list[Hunk]:
-    return [
-        Hunk(count(hunk.get("oldStart")), count(hunk.get("newStart")), strings(hunk.get("lines")))
-        for hunk in mappings(patch)
-    ]
 
 
 def _questions(arguments: Record, answers: Record) -> list[tuple[Mark, str]]:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from sessionview import export
+from sessionview.cli.targets import session_for
 from sessionview.export.selection import selected
 from sessionview.history import History
 from sessionview.model import Block, Problem, Session
@@ -15,7 +16,21 @@ from sessionview.render import words
 from sessionview.transcript import Thread, Transcript
 
 
-def run(history: History, session: Session, args: Namespace) -> int:
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("target", metavar="ID|FILE")
+    parser.add_argument(
+        "--format", choices=("text", "markdown", "html", "json"), help="by default from -o's suffix, else text"
+    )
+    parser.add_argument("-o", "--output", metavar="PATH", help="write to a new private file")
+    parser.add_argument("--force", action="store_true", help="replace the file if it exists")
+    parser.add_argument("--turn", type=int, metavar="N", help="only this turn: 1 is the first, -1 the last")
+    parser.add_argument("--no-tools", action="store_true", help="leave out tool calls")
+    parser.add_argument("--no-thinking", action="store_true", help="leave out thinking")
+    parser.add_argument("--keep-secrets", action="store_true", help="do not mask credentials in Markdown and HTML")
+
+
+def run(history: History, args: Namespace) -> int:
+    session = session_for(history, args.target)
     path = Path(args.output) if args.output and str(args.output) != "-" else None
     if path and os.path.isfile(path) and not args.force:
         raise Problem(f"{path} already exists; --force replaces it")

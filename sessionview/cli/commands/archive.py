@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 import time
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from sessionview import archive
@@ -16,6 +16,13 @@ from sessionview.render import words
 
 BAR_WIDTH = 24
 REDRAW_SECONDS = 0.1
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("ids", nargs="*", metavar="ID", help="only these sessions")
+    parser.add_argument("--remove", action="store_true", help="take these sessions out of the archive")
+    parser.add_argument("--on", action="store_true", help="also let the viewer archive in the background")
+    parser.add_argument("--off", action="store_true", help="stop the viewer doing so")
 
 
 def run(history: History, args: Namespace) -> int:

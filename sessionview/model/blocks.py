@@ -1,0 +1,86 @@
+"""The things that a conversation is made of."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from sessionview.model.diffs import Diff, FileView
+
+Kind = Literal["prompt", "reply", "thinking", "tool", "command", "compaction", "notice", "image"]
+Action = Literal["bash", "read", "edit", "search", "todo", "plan", "question", "agent", "skill", "other"]
+Mark = Literal["heading", "open", "active", "done", "chosen"]
+Span = tuple[int, int]
+"""Where a record lies in its part: offset and length in bytes, or what else its source needs to find it."""
+
+
+@dataclass(slots=True)
+class Call:
+    """A tool call with its result. Its target (command, path, pattern, task) is the text of its block."""
+
+    name: str
+    action: Action = "other"
+    input: Any = None
+    output: str | None = None
+    """None until the result arrives."""
+    note: str = ""
+    """A few words beside the target: what a command is for, or a subagent's type."""
+    body: str = ""
+    """Markdown that the call carries: a plan, or the instructions to a subagent."""
+    diffs: list[Diff] | None = None
+    items: list[tuple[Mark, str]] | None = None
+    """A checklist, or questions with their options."""
+    status: str = ""
+    """An outcome in the agent's words, such as `refused`, `exit 2` or `in background`."""
+    subagent: str = ""
+    inline: bool = False
+    """The subagent's records lie amid its parent's."""
+    overflow: str = ""
+    """The file that holds the whole output, when the record has only its start."""
+    viewed: FileView | None = None
+
+
+@dataclass(slots=True)
+class Image:
+    media_type: str = ""
+    data: str = ""
+    """Base64."""
+    url: str = ""
+
+
+@dataclass(slots=True)
+class Block:
+    """One thing to read. A later record may complete it, so it is identified by `id`, not by position."""
+
+    id: str
+    kind: Kind
+    time: float
+    text: str
+    """A notice or a compaction has its headline on the first line and Markdown below."""
+    spans: list[Span]
+    """The records that it was made from."""
+    node: str = ""
+    """What a rewind undoes: the block is abandoned when its parser lists this node."""
+    call: Call | None = None
+    """Present on tool calls, on commands (for their output) and on a subagent's report."""
+    image: Image | None = None
+    key: str = ""
+    """Equal in all copies of the block, where `id` is not. Ids and keys are unique beyond their session."""
+    thread: str = ""
+    """The subagent that it belongs to, when that is stored amid its parent's records."""
+    failed: bool = False
+    inherited: bool = False
+    abandoned: bool = False
+
+
+class McpTool(NamedTuple):
+    server: str
+    tool: str
+
+
+def mcp_tool(name: str) -> McpTool | None:
+    """The two halves of a name of the form `mcp__server__tool`. None for a built-in tool."""
+    if not name.startswith("mcp__"):
+        return None
+    server, _, tool = name.removeprefix("mcp__").partition("__")
+    return McpTool(server, tool)
