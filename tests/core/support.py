@@ -7,7 +7,7 @@ import subprocess
 
 import orjson
 
-from sessionview.export.data import report_json
+from sessionview.cli.commands.stats import report_json
 from sessionview.index.usage import Report
 from sessionview.query import Query
 from sessionview.sources.claude.source import ClaudeSource
