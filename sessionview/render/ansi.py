@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable
 from typing import TextIO
 
@@ -16,12 +17,15 @@ _SYSTEMS = {"true": ColorSystem.TRUECOLOR, "256": ColorSystem.EIGHT_BIT}
 
 
 def colour_depth() -> Depth:
-    if os.environ.get("NO_COLOR"):
-        return "none"
-    term = os.environ.get("TERM", "")
-    if os.environ.get("COLORTERM", "").lower() in ("truecolor", "24bit") or os.name == "nt":
+    return "none" if os.environ.get("NO_COLOR") else _terminal_depth()
+
+
+def _terminal_depth() -> Depth:
+    if os.environ.get("COLORTERM", "").lower() in ("truecolor", "24bit"):
         return "true"
-    return "256" if term.endswith(("256color", "kitty", "ghostty", "direct", "alacritty", "foot")) else "16"
+    if os.environ.get("TERM", "").endswith(("256color", "kitty", "ghostty", "direct", "alacritty", "foot")):
+        return "256"
+    return "16"
 
 
 def is_light(theme: str = "") -> bool:
@@ -31,15 +35,31 @@ def is_light(theme: str = "") -> bool:
     return os.environ.get("COLORFGBG", "").rpartition(";")[2] in ("7", "15")
 
 
-class Printer:
-    """Colours only a terminal. To a pipe or a file it writes plain text."""
+def _width_of(stream: TextIO) -> int:
+    if stream.isatty():
+        return os.get_terminal_size(stream.fileno()).columns or PIPE_WIDTH
+    for variable in ("FZF_PREVIEW_COLUMNS", "COLUMNS"):
+        value = os.environ.get(variable, "")
+        if re.fullmatch(r"[1-9][0-9]{0,3}", value):
+            return int(value)
+    return PIPE_WIDTH
 
-    def __init__(self, stream: TextIO, theme: str = "") -> None:
-        self.stream, self.palette, self.width = stream, None, PIPE_WIDTH
-        if stream.isatty():
-            self.width = os.get_terminal_size(stream.fileno()).columns or PIPE_WIDTH
-            if os.environ.get("TERM") != "dumb" and colour_depth() != "none":
-                self.palette = Palette(LIGHT if is_light(theme) else DARK, colour_depth())
+
+def _wants_colour(stream: TextIO, color: str) -> bool:
+    if color != "auto":
+        return color == "always"
+    return stream.isatty() and os.environ.get("TERM") != "dumb" and colour_depth() != "none"
+
+
+class Printer:
+    """Writes rows. `color` is `always`, `never`, or `auto` to colour only a terminal that wants it."""
+
+    def __init__(self, stream: TextIO, theme: str = "", color: str = "auto") -> None:
+        self.stream = stream
+        self.width = _width_of(stream)
+        self.palette: Palette | None = None
+        if _wants_colour(stream, color):
+            self.palette = Palette(LIGHT if is_light(theme) else DARK, _terminal_depth())
 
     def print(self, rows: Iterable[Row]) -> None:
         for row in rows:
