@@ -43,6 +43,8 @@ class Settings:
     theme: str = ""
     roots: list[str] = field(default_factory=list)
     archive: bool | None = None
+    bell: bool = True
+    """Ring the terminal's bell when a session becomes blocked."""
     resume: dict[str, list[str]] = field(default_factory=dict)
     """The command to run, by agent."""
     prices: dict[str, dict[str, float]] = field(default_factory=dict)
@@ -69,8 +71,8 @@ def _checked(key: str, value: Any) -> Any:
     elif key == "roots":
         valid = _is_words(value) and all(os.path.isabs(os.path.expanduser(root)) for root in value)
         _require(valid, "roots must be a list of folders, each starting with / or ~/")
-    elif key == "archive":
-        _require(isinstance(value, bool), "archive must be true or false")
+    elif key in ("archive", "bell"):
+        _require(isinstance(value, bool), f"{key} must be true or false")
     elif key == "resume":
         _require(isinstance(value, dict) and set(value) <= set(AGENTS), f"[resume] takes {', '.join(AGENTS)}")
         value = {agent: shlex.split(words) if isinstance(words, str) else words for agent, words in value.items()}

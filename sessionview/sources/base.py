@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import ClassVar, Literal, NamedTuple, Protocol
 
 from sessionview.model import Block, Session, Span
+from sessionview.model.status import Registration
 from sessionview.sources.lines import read_spans
 from sessionview.sources.parser import Update
 
@@ -126,9 +127,20 @@ class Source:
         """The raw records at these spans. Search trusts them to hold all of a call's text as JSON strings."""
         return read_spans(path, spans)
 
-    def running(self) -> Mapping[str, Activity] | None:
+    @property
+    def register_folder(self) -> Path | None:
+        """Where the register is, if it lies outside `folder` and has a folder to itself. It is watched as well."""
+        return None
+
+    def register(self) -> Mapping[str, Registration] | None:
         """The sessions that have a live process, by id. None if the agent keeps no such register."""
         return None
+
+    def running(self) -> Mapping[str, Activity] | None:
+        register = self.register()
+        if register is None:
+            return None
+        return {name: "working" if entry.state == "working" else "waiting" for name, entry in register.items()}
 
     def resume_arguments(self, session: Session, fork: bool) -> list[str]:
         """What follows the command. Raise Problem if the agent cannot do it."""

@@ -10,9 +10,11 @@ from functools import partial
 from pathlib import Path
 
 from sessionview.model import Block, Session, Span
-from sessionview.sources.base import Activity, Origin, Part, Reader, Source, file_part, find_files
+from sessionview.model.status import Registration
+from sessionview.sources.base import Origin, Part, Reader, Source, file_part, find_files
 from sessionview.sources.claude.parser import ClaudeParser
-from sessionview.sources.fields import count, sidecar, string
+from sessionview.sources.claude.register import read_register
+from sessionview.sources.fields import count, sidecar
 from sessionview.sources.lines import LineReader, feed_line
 
 DEFAULT_RETENTION_DAYS = 30
@@ -79,17 +81,15 @@ class ClaudeSource(Source):
             feed_line(parser, line, span)
         return [block for block in parser.take(caught_up=False).blocks if block.id in wanted]
 
-    def running(self) -> Mapping[str, Activity] | None:
+    @property
+    def register_folder(self) -> Path | None:
+        return None if self.bare or self.origin == "archive" else self.root / "sessions"
+
+    def register(self) -> Mapping[str, Registration] | None:
         if self.origin == "archive":
             return {}
-        if self.bare or not (self.root / "sessions").is_dir():
-            return None
-        entries = (sidecar(part.path) for part in find_files(self.root / "sessions", ".json", 0))
-        return {
-            string(entry.get("sessionId")): "working" if entry.get("status") == "busy" else "waiting"
-            for entry in entries
-            if _is_alive(count(entry.get("pid")), string(entry.get("procStart")))
-        }
+        folder = self.register_folder
+        return read_register(folder) if folder and folder.is_dir() else None
 
     def resume_arguments(self, session: Session, fork: bool) -> list[str]:
         return ["--resume", session.id, *(["--fork-session"] if fork else [])]
@@ -110,18 +110,3 @@ class ClaudeSource(Source):
 
 def _is_config_folder(path: Path) -> bool:
     return any((path / name).exists() for name in ("history.jsonl", "settings.json", "sessions", ".claude.json"))
-
-
-def _is_alive(pid: int, started: str) -> bool:
-    """Whether the process lives. Its start time tells it from a later one with the same pid."""
-    if not os.path.isdir("/proc/self"):
-        try:
-            os.kill(pid, 0)
-        except (OSError, OverflowError):
-            return False
-        return pid > 0
-    try:
-        fields = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].decode().split()
-    except OSError:
-        return False
-    return fields[0] != "Z" and started in ("", fields[19])
