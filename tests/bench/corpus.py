@@ -18,6 +18,8 @@ FOREIGN = [
     "Größe geändert ✓",
     "🚀",
 ]
+SIGNS = "—", "→", "✓", "…", "────"
+LINES_PER_SIGN = 250
 
 
 @functools.cache
@@ -64,8 +66,10 @@ class Corpus:
                 parts.append(f"```python\n{self.code(400)[1].rstrip()}\n```")
             elif kind < 0.4:
                 parts.append("\n".join(f"- **{self.title()}**: {self.prose(60)}" for _ in range(3)))
+            elif kind < 0.55:
+                parts.append(f"## {self.title()}\n\n{self.prose(220)}")
             else:
-                parts.append(f"## {self.title()}\n\n" * (kind < 0.55) + self.prose(220))
+                parts.append(self.prose(220))
         return "\n\n".join(parts)
 
     def lines(self, size):
@@ -79,16 +83,25 @@ class Corpus:
         return path, lines[first : first + count]
 
     def code(self, size):
+        """A path and a text. Real code has a dash or an arrow here and there, and a few words in other scripts."""
         path, lines = self.lines(size)
+        if self.rng.random() < len(lines) / LINES_PER_SIGN:
+            signs = FOREIGN if self.rng.random() < 0.05 else SIGNS
+            lines.insert(self.rng.randrange(len(lines)), f"# {self.title()} {self.rng.choice(signs)}\n")
         return path, "".join(lines)
 
-    def change(self, size):
-        """A path, its text, and that text with a few lines reworded and a few added."""
-        path, lines = self.lines(size)
+    def edited(self, text):
+        """A text with a few lines reworded and a few added."""
+        lines = text.splitlines(keepends=True)
         first = self.rng.randrange(len(lines))
         last = first + self.rng.randint(1, 12)
-        changed = [reword(line) for line in lines[first:last]] + self.lines(200)[1]
-        return path, "".join(lines), "".join(lines[:first] + changed + lines[last:])
+        changed = [reword(line) for line in lines[first:last]] + self.lines(300)[1]
+        return "".join(lines[:first] + changed + lines[last:])
+
+    def change(self, size):
+        """A path, its text, and that text after an edit."""
+        path, text = self.code(size)
+        return path, text, self.edited(text)
 
     def matches(self, size):
         path, lines = self.lines(size / 2)

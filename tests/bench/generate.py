@@ -127,11 +127,23 @@ def long_output(history, work):
         work.script.prompt("Show me all of it.").bash("cat dump.txt", text).reply("That is all of it.")
 
 
+def swarm(history):
+    """The newest session is huge, and so are its subagents together."""
+    history.spread(200, 60 * MB, 10)
+    work = history.begin(30 * DAY)
+    work.fill(100 * MB * history.scale, own=True)
+    for _ in range(history.scaled(800)):
+        work.delegate()
+    work.script.clock = history.now
+    history.finish(work, "newest")
+
+
 SHAPES = {
     "reference": lambda history: history.spread(2000, 1300 * MB, 40, large=[("huge", 170 * MB), ("large", 9 * MB)]),
     "small": lambda history: history.spread(20, 5 * MB, 4),
     "many": lambda history: history.spread(15_000, 200 * MB, 100, lean=True),
     "crowded": lambda history: history.spread(1200, 40 * MB, 1, lean=True),
+    "swarm": swarm,
     "long": lambda history: history.single(long_session),
     "turn": lambda history: history.single(long_turn),
     "diff": lambda history: history.single(long_diff),
