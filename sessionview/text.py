@@ -34,13 +34,13 @@ def one_line(text: str, limit: int = 400) -> str:
 
 
 def values(data: object) -> Iterator[str]:
-    """The strings and whole numbers in JSON data, however deep."""
+    """The strings and numbers in JSON data, however deep."""
     stack = [data]
     while stack:
         item = stack.pop()
         if isinstance(item, dict | list):
             stack.extend(reversed(item.values() if isinstance(item, dict) else item))
-        elif type(item) in (str, int):
+        elif type(item) in (str, int, float):
             yield str(item)
 
 

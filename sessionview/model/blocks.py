@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -9,9 +10,44 @@ from sessionview.model.diffs import Diff, FileView
 
 Kind = Literal["prompt", "reply", "thinking", "tool", "command", "compaction", "notice", "image"]
 Action = Literal["bash", "read", "edit", "search", "todo", "plan", "question", "agent", "skill", "other"]
+Sort = Literal[
+    "",
+    "plan",  # A prompt that hands in a plan, as Markdown.
+    "feedback",  # What the user typed when refusing a call. Its text is only those words.
+    "interrupt",
+    "message",  # From a teammate or another session.
+    "report",  # A background task or agent ended, or a monitor saw something.
+    "schedule",  # A scheduled prompt.
+    "nudge",  # A hook or the client told the model to go on.
+    "hook",  # Anything else that a hook said.
+    "recap",
+    "pull_request",
+    "api_error",
+    "attachment",
+    "unknown",  # Content of a type that we have not seen.
+]
+"""What a block is, more exactly than its kind. All but `plan` are notices."""
 Mark = Literal["heading", "open", "active", "done", "chosen"]
 Span = tuple[int, int]
 """Where a record lies in its part: offset and length in bytes, or what else its source needs to find it."""
+
+_CONVERSATION_KINDS = frozenset(("prompt", "reply", "compaction"))
+_CONVERSATION_SORTS = frozenset(("feedback", "interrupt", "message", "report", "schedule", "nudge"))
+
+
+class Commit(NamedTuple):
+    hash: str
+    """Abbreviated. Empty when git was quiet."""
+    subject: str
+    """Empty when neither the command nor its output has it."""
+
+
+class Remark(NamedTuple):
+    """What a hook said about a call."""
+
+    headline: str
+    text: str
+    failed: bool
 
 
 @dataclass(slots=True)
@@ -28,7 +64,7 @@ class Call:
     body: str = ""
     """Markdown that the call carries: a plan, or the instructions to a subagent."""
     diffs: list[Diff] | None = None
-    items: list[tuple[Mark, str]] | None = None
+    items: Sequence[tuple[Mark, str]] | None = None
     """A checklist, or questions with their options."""
     status: str = ""
     """An outcome in the agent's words, such as `refused`, `exit 2` or `in background`."""
@@ -38,6 +74,10 @@ class Call:
     overflow: str = ""
     """The file that holds the whole output, when the record has only its start."""
     viewed: FileView | None = None
+    workflow: str = ""
+    """The run whose subagents it started. Each of them has this name in its `Facts.workflow`."""
+    commits: Sequence[Commit] = ()
+    remarks: Sequence[Remark] = ()
 
 
 @dataclass(slots=True)
@@ -71,6 +111,23 @@ class Block:
     failed: bool = False
     inherited: bool = False
     abandoned: bool = False
+    sort: Sort = ""
+    pull_request: str = ""
+    """The address of the pull request that this call opened, or that this notice links. Several may name the same."""
+
+    @property
+    def is_users_words(self) -> bool:
+        """Its text is what the user said: a prompt, a slash command with arguments, or the reason for a refusal."""
+        if self.kind == "command":
+            return self.text.startswith("/") and " " in self.text
+        return self.kind == "prompt" or self.sort == "feedback"
+
+    @property
+    def is_conversation(self) -> bool:
+        """It stays in view when only the conversation is shown: what was said, and whatever else caused a reply."""
+        if self.kind == "command":
+            return self.text.startswith("/")
+        return self.kind in _CONVERSATION_KINDS or self.sort in _CONVERSATION_SORTS
 
 
 class McpTool(NamedTuple):

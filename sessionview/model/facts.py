@@ -51,6 +51,12 @@ class Facts:
     """The agent's clean-up spares it."""
     trivial: bool = False
     """It holds nothing but a built-in command."""
+    workflow: str = ""
+    """The run that this subagent is part of, as in `Call.workflow`."""
+    window: int = 0
+    """The size of the model's context window in tokens, where the agent records it."""
+    remote: str = ""
+    """The URL of its repository's origin, if the agent records it."""
 
     def values(self) -> tuple[Any, ...]:
         return tuple(vars(self).values())

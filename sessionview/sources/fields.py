@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -38,6 +39,10 @@ def joined(content: object, separator: str = "\n") -> str:
 def count(value: object) -> int:
     if type(value) is int and 0 <= value <= MOST_TOKENS:
         return value
+    if type(value) is str:
+        # Some gateways write counts as strings.
+        with suppress(ValueError):
+            value = float(value)
     return int(min(value, MOST_TOKENS)) if isinstance(value, int | float) and value > 0 else 0
 
 

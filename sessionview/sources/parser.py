@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Set
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from sessionview.model import Block, Facts, Span, Usage
+from sessionview.model import Block, Call, Facts, Span, Usage
+from sessionview.sources import git, titles
 from sessionview.sources.fields import Record
 
 OPENING_LENGTH = 300
 _ASIDES = frozenset(("command", "notice", "compaction"))
 """These neither move a session up the list nor say that it is at work."""
+_GROWING = ("input", "output", "cache_read", "cache_write", "cache_write_1h", "web_searches", "premium")
 
 
 @dataclass(slots=True)
@@ -26,11 +29,32 @@ class Update:
     facts: Facts | None = None
     """Set once the reader has caught up, as is `abandoned`."""
     abandoned: Set[str] = frozenset()
+    places: dict[str, str] = field(default_factory=dict)
+    """For the key of each request in `usage`, the id of the last block that came before it was counted."""
+
+
+class _Said(NamedTuple):
+    """The start of a prompt or a command."""
+
+    node: str
+    text: str
+    time: float
+    is_prompt: bool
+
+
+class _Damage(NamedTuple):
+    """A run of lines that could not be read."""
+
+    start: int
+    end: int
+    lines: int
 
 
 def merged(old: Usage, new: Usage) -> Usage:
     """A request at its final size: early records may hold placeholders."""
-    return Usage._make((*old[:3], *map(max, old[3:10], new[3:10]), *old[10:]))
+    if new == old:
+        return old
+    return old._replace(**{name: max(getattr(old, name), getattr(new, name)) for name in _GROWING})
 
 
 class Parser:
@@ -43,9 +67,14 @@ class Parser:
         self.facts = facts
         self._blocks: dict[str, Block] = {}
         self._usage: dict[str, Usage] = {}
-        self._prompts: dict[str, tuple[str, str]] = {}
-        self._first_command: tuple[str, float] | None = None
-        self._damage = (0, -1, 0)
+        self._places: dict[str, str] = {}
+        self._latest_id = ""
+        self._said: dict[str, _Said] = {}
+        self._answered: set[str] = set()
+        """The ids of the blocks that the model's work directly followed, among those in `_said`."""
+        self._unanswered_id = ""
+        self._first_reply = ""
+        self._damage: _Damage | None = None
 
     def feed(self, record: Record, span: Span) -> None:
         raise NotImplementedError
@@ -63,53 +92,113 @@ class Parser:
 
     def add(self, block: Block) -> Block:
         self._blocks[block.id] = block
-        kind, facts = block.kind, self.facts
+        self._latest_id = block.id
+        kind = block.kind
+        facts = self.facts
         if kind not in _ASIDES:
-            facts.listed, facts.busy = True, kind != "reply"
+            facts.listed = True
+            facts.busy = kind != "reply"
             self.active(block.time)
-            if kind == "prompt":
-                self.changed(block)
-        elif kind == "command":
-            self._first_command = self._first_command or (block.text[:OPENING_LENGTH], block.time)
         elif block.failed:
             facts.busy = False
+        if kind == "prompt" or kind == "command":
+            self._unanswered_id = block.id
+            self._note_said(block)
+        elif self._unanswered_id and kind not in _ASIDES:
+            self._answered.add(self._unanswered_id)
+            self._unanswered_id = ""
+        if kind == "reply" and not self._first_reply:
+            self._first_reply = block.text[: titles.SOURCE_LENGTH]
         return block
 
     def changed(self, block: Block) -> None:
         """Report a block again, after a later record has altered it."""
         self._blocks[block.id] = block
-        if block.kind == "prompt" and not block.thread:
-            self._prompts[block.id] = block.node, block.text[:OPENING_LENGTH]
+        if block.kind == "prompt":
+            self._note_said(block)
+        elif block.call and block.call.action == "bash":
+            _note_git(block, block.call)
+
+    def _note_said(self, block: Block) -> None:
+        is_prompt = block.kind == "prompt"
+        if is_prompt and titles.is_plan(block.text):
+            block.sort = "plan"
+        if not block.thread:
+            self._said[block.id] = _Said(block.node, block.text[: titles.SOURCE_LENGTH], block.time, is_prompt)
 
     def active(self, time: float) -> None:
         facts = self.facts
         if time > facts.updated:
-            facts.started, facts.updated = facts.started or time, time
+            facts.started = facts.started or time
+            facts.updated = time
 
     def spend(self, usage: Usage) -> None:
-        if (known := self._usage.setdefault(usage.key, usage)) is not usage:
+        known = self._usage.get(usage.key)
+        if known:
             self._usage[usage.key] = merged(known, usage)
+        else:
+            self._usage[usage.key] = usage
+            self._places[usage.key] = self._latest_id
 
     def damaged(self, span: Span, why: str = "") -> None:
         """Say in the transcript that a line was lost. A run of lost lines gets one notice."""
-        first, end, lines = self._damage
-        if why or end < 0 or span[0] - end > len("\r\n"):
-            first, lines = span[0], 0
-        self._damage = first, -1 if why else sum(span), lines + 1
-        text = why or (f"{lines + 1} damaged lines skipped" if lines else "1 damaged line skipped")
-        name = f"damage:{self.facts.session}:{first}"
+        offset, length = span
+        run = self._damage
+        if run and not why and offset - run.end <= len("\r\n"):
+            run = _Damage(run.start, offset + length, run.lines + 1)
+            text = f"{run.lines} damaged lines skipped"
+        else:
+            run = _Damage(offset, offset + length, 1)
+            text = why or "1 damaged line skipped"
+        self._damage = None if why else run
+        name = f"damage:{self.facts.session}:{run.start}"
         self.changed(Block(name, "notice", self.facts.updated, text, [span], failed=True))
 
     def take(self, *, caught_up: bool, reset: bool = False) -> Update:
-        update = Update(list(self._blocks.values()), list(self._usage.values()), reset)
-        self._blocks, self._usage = {}, {}
+        update = Update(list(self._blocks.values()), list(self._usage.values()), reset, places=self._places)
+        self._blocks = {}
+        self._usage = {}
+        self._places = {}
         if caught_up:
             update.abandoned = self.abandoned()
-            update.facts = facts = Facts(*self.facts.values())
-            live = [text for node, text in self._prompts.values() if node not in update.abandoned]
-            facts.prompts, facts.opening = len(live), next(filter(None, live), "")
-            if self._first_command and not facts.opening:
-                facts.opening, time = self._first_command
-                facts.listed, facts.started, facts.updated = True, facts.started or time, facts.updated or time
-            self.describe(facts)
+            update.facts = self._final_facts(update.abandoned)
         return update
+
+    def _final_facts(self, abandoned: Set[str]) -> Facts:
+        facts = Facts(*self.facts.values())
+        live = {name: said for name, said in self._said.items() if said.node not in abandoned}
+        prompts = [said.text for said in live.values() if said.is_prompt]
+        commands = [said for said in self._said.values() if not said.is_prompt]
+        facts.prompts = len(prompts)
+        facts.opening = next(filter(None, prompts), "")[:OPENING_LENGTH]
+        requests = (said.text for name, said in live.items() if self._is_request(name, said))
+        facts.topic = titles.topic(requests, self._first_reply)
+        if commands and not facts.opening:
+            first = commands[0]
+            facts.trivial = not facts.listed and not facts.topic and all(said.text[:1] == "/" for said in commands)
+            facts.opening = first.text[:OPENING_LENGTH]
+            facts.listed = True
+            facts.started = facts.started or first.time
+            facts.updated = facts.updated or first.time
+        if not facts.topic and facts.opening in titles.HOUSEKEEPING_COMMANDS:
+            facts.topic = f"No prompt, only {facts.opening}"
+        self.describe(facts)
+        if facts.title != facts.renamed:
+            facts.title = titles.plain(facts.title)
+        return facts
+
+    def _is_request(self, name: str, said: _Said) -> bool:
+        """A slash command asks for something if it has arguments or set the model to work."""
+        if said.is_prompt:
+            return True
+        return said.text.startswith("/") and (" " in said.text or name in self._answered)
+
+
+def _note_git(block: Block, call: Call) -> None:
+    if call.output is None:
+        return
+    command = block.text.removeprefix("!")
+    if "commit" in command and not call.commits:
+        call.commits = git.commits(command, call.output, failed=block.failed)
+    if not block.failed and not block.pull_request:
+        block.pull_request = git.opened_pull_request(command, call.output)

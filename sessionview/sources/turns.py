@@ -76,7 +76,7 @@ class TurnParser(Parser):
             self.block("image", "").image = image
 
     def interrupted(self) -> None:
-        self.block("notice", INTERRUPTED)
+        self.block("notice", INTERRUPTED).sort = "interrupt"
         self.facts.busy = False
 
     def compacted(self, summary: object, tokens: object = 0) -> Block:
@@ -99,7 +99,7 @@ class TurnParser(Parser):
         if block.call:
             block.call.output, block.call.status = output, f"exit {code}" if exited else ""
             if block.call.action == "question" and not failed:
-                block.call.items = calls.answered(block.call.items or [], output)
+                block.call.items = calls.answered(list(block.call.items or ()), output)
         self.amend(block)
         self.active(self.time)
 

@@ -149,7 +149,8 @@ def test_a_prompt_taken_back_from_the_queue_was_never_sent(root):
 def test_a_command_shows_as_typed_with_its_output(root, line):
     (block,) = blocks_in(Script().command(line, "the output").save(root))
     assert (block.kind, block.text, block.call.output) == ("command", line, "the output")
-    assert (only_session().title, only_session().prompts) == (line, 0)
+    assert only_session().title == ("No prompt, only /clear" if line == "/clear" else line)
+    assert only_session().prompts == 0
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,6 @@ test types in place, where the others call `fields`.
 from __future__ import annotations
 
 import os
-import re
 from sys import intern
 
 from sessionview.model import Block, Facts, Span
@@ -46,13 +45,12 @@ class ClaudeParser(Stream):
 
     def describe(self, facts: Facts) -> None:
         summaries = [text for leaf, text in facts.titles_for.items() if leaf in self.tree.parents]
-        facts.title = self.titles.get("custom-title") or self.titles.get("ai-title") or "".join(summaries[-1:])
+        facts.renamed = self.titles.get("custom-title", "")
+        facts.title = facts.renamed or self.titles.get("ai-title") or "".join(summaries[-1:])
         facts.anchors = [self.last_reply, self.tree.tip]
         facts.updated = max(facts.updated, moment(self.last_result))
         if facts.subagent:
             facts.launched_by = string(sidecar(self.stem + ".meta.json").get("toolUseId"))
-        else:
-            facts.opening = re.sub(r"\[Image #\d+\] ?", "", facts.opening) or facts.opening
 
     def feed(self, record: Record, span: Span) -> None:
         kind, uuid, tree = record.get("type"), record.get("uuid"), self.tree
@@ -156,6 +154,7 @@ class ClaudeParser(Stream):
             facts.branch = "" if branch == "HEAD" else branch or facts.branch
             if not facts.listed:
                 facts.automated = string(record.get("entrypoint")).startswith("sdk")
+                facts.exempt = string(record.get("entrypoint")).startswith(("claude-desktop", "local-agent"))
         self.open(record)
         if record.get("isCompactSummary"):
             self._summary(_text_of(content))
@@ -198,6 +197,12 @@ class ClaudeParser(Stream):
             self.facts.titles_for[string(record.get("leafUuid"))] = text
         elif kind == "relocated" and (cwd := string(record.get("relocatedCwd"))):
             self.facts.cwd, self.cwd = cwd, None
+        elif kind == "worktree-state":
+            self.facts.worktree = (
+                string(mapping(record.get("worktreeSession")).get("worktreePath")) or self.facts.worktree
+            )
+        elif kind == "continued-in":
+            self.facts.continued_in = string(record.get("continuedInSessionId"))
 
     def _system(self, record: Record, subtype: object, content: str) -> None:
         if subtype == "turn_duration":
@@ -211,7 +216,7 @@ class ClaudeParser(Stream):
         elif subtype == "local_command":
             self.typed.text(self, content, 0)
         elif subtype == "away_summary" and content:
-            self.block("notice", "Recap\n" + content)
+            self.block("notice", "Recap\n" + content).sort = "recap"
         elif subtype == "api_error":
             self.block("notice", content or "API error; the request was retried")
         elif content and (subtype == "informational" or record.get("level") in ("warning", "error")):
