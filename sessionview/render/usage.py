@@ -1,171 +1,209 @@
-"""A usage report as totals, a chart, a heatmap and ranked bars, at any width."""
+"""A usage report as totals, ranked tables, a chart and a heatmap, at any width."""
 
 from __future__ import annotations
 
-import calendar
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date, timedelta
 from math import ceil
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from sessionview.index.usage import Amount, Report, ranked
-from sessionview.model import Session
+from sessionview.model import Session, mcp_tool
 from sessionview.render import diff, words
-from sessionview.render.rows import Line, Row, Run, cells, fit, flow, styled
+from sessionview.render.charts import axis, bar_chart, heatmap, in_columns, padded
+from sessionview.render.rows import Line, Row, flow, styled
 from sessionview.text import one_line
 
+Measure = Literal["cost", "tokens"]
+
 CHART_HEIGHT = 6
-HEATMAP_WIDTH = 52
-NARROWEST_TABLE, GUTTER = 37, 4
-LONGEST_TABLE = 8
+WIDEST_BAR = 8
+NARROWEST_PANEL = 36
+NARROWEST_FIGURE = 12
+WIDEST_FIGURE = 18
+TOP_ROWS = 8
 
 
 class Link(NamedTuple):
-    """A row of a table, with the sessions behind it."""
+    """A row of a table. It leads to its sessions or, if it is the last of a table that was cut, to that table."""
 
     y: int
     x: int
     width: int
     label: str
     sessions: set[str]
+    table: str = ""
+
+
+class Ranking(NamedTuple):
+    title: str
+    amounts: Mapping[str, Amount]
+    label_of: Callable[[str], str]
+
+
+class Panel(NamedTuple):
+    """Some lines to set beside others. Its links' places are within it."""
+
+    lines: list[Line]
+    links: Sequence[Link] = ()
 
 
 class Sheet:
-    def __init__(self, report: Report, sessions: Mapping[str, Session], first_day: date | None, width: int) -> None:
-        self.report, self.sessions, self.width = report, sessions, width
+    """The whole report or, when `table` names one of its tables, all of that table's rows."""
+
+    def __init__(
+        self,
+        report: Report,
+        sessions: Mapping[str, Session],
+        first_day: date | None,
+        width: int,
+        measures: Sequence[Measure] = ("cost",),
+        table: str = "",
+    ) -> None:
+        self.report = report
+        self.sessions = sessions
+        self.width = width
         self.lines: list[Line] = []
         self.links: list[Link] = []
+        self._gutter = 4 if width >= 100 else 2
+        rankings = self._rankings()
         if not report.days:
             self.lines.append([("No usage in this period", "muted")])
-            return
-        self._remark()
-        self._totals()
-        self._charts(first_day or min(report.days), max(max(report.days), date.today() if first_day else date.min))
-        self._tables()
-
-    def _remark(self) -> None:
-        report = self.report
-        first, last = (f"{day.day} {day:%b %Y}" for day in (min(report.days), max(report.days)))
-        lines: list[Line] = [[(f"Data from {first} to {last}. Cost is an estimate at API prices.", "muted")]]
-        if report.unpriced:
-            lines.append([(f"The cost is partial. Unpriced: {one_line(', '.join(sorted(report.unpriced)))}", "warn")])
-        self.lines += [row.body for line in lines for row in flow(line, self.width)]
-
-    def _totals(self) -> None:
-        report, tokens = self.report, self.report.tokens
-        figures: list[tuple[str, Line | str]] = [
-            ("cost", [(words.money(report.cost, bool(report.unpriced)), "accent")]),
-            ("sessions", f"{len(report.sessions):,}"),
-            ("prompts", f"{report.prompts:,}"),
-            ("active days", f"{len(report.days):,}"),
-            ("day streak", f"{report.streak:,}"),
-            ("commits", f"{report.commits:,}"),
-            ("input", words.compact(tokens.input)),
-            ("output", words.compact(tokens.output)),
-            ("cache read", words.compact(tokens.cache_read)),
-            ("cache write", words.compact(tokens.cache_write)),
-            ("cache hits", f"{report.cache_hit_rate:.1%}"),
-            ("lines", diff.counts(report.added, report.removed, words.compact) or "0"),
-        ]
-        across = next(count for count in (12, 6, 4, 3, 2, 1) if count == 1 or self.width >= count * 12.6)
-        column = min((self.width + 2) // across, 26)
-        for at in range(0, len(figures), across):
-            values = [[(value, "")] if isinstance(value, str) else value for _, value in figures[at : at + across]]
-            self.lines += [(), _columns([styled(value, "bold") for value in values], column)]
-            self.lines.append(_columns([[(name, "muted")] for name, _ in figures[at : at + across]], column))
-
-    def _charts(self, first: date, last: date) -> None:
-        days = [self.report.days.get(first + timedelta(n), Amount()) for n in range((last - first).days + 1)]
-        across = 2 if self.width >= 2 * min(max(len(days), NARROWEST_TABLE - 1), 60) + GUTTER else 1
-        width = (self.width + GUTTER) // across - GUTTER
-        panels = [
-            _chart("Cost", [day.cost for day in days], words.money, first, last, width),
-            _chart("Tokens", [day.tokens for day in days], words.compact, first, last, width),
-        ]
-        for at in range(0, len(panels), across):
-            self._side_by_side(panels[at : at + across], width + GUTTER)
-
-    def _tables(self) -> None:
-        report, sessions = self.report, self.sessions
-        costliest = {key: amount for key, amount in report.costliest.items() if key in sessions}
-        tables: list[tuple[str, Mapping[str, Amount], Callable[[str], str]]] = [
-            ("Projects", report.projects, words.project_name),
-            ("Models", report.models, words.model_name),
-            ("Costliest sessions", costliest, lambda key: sessions[key].title),
-            ("Tools", report.tools, lambda name: one_line(name.removeprefix("mcp__").replace("__", " · "))),
-            ("Skills", report.skills, one_line),
-            ("MCP servers", report.servers, one_line),
-        ]
-        tables = [table for table in tables if table[1]]
-        across = max(min((self.width + GUTTER // 2) // (NARROWEST_TABLE + GUTTER // 2), 3), 1)
-        gutter = GUTTER if self.width >= 100 else GUTTER // 2
-        width = (self.width + gutter) // across - gutter
-        panels = [_heatmap(report.hours, width + gutter - 1)]
-        for title, table, label_of in tables:
-            if len(panels) == across:
-                self._side_by_side(panels, width + gutter)
-                panels = []
-            rows = [(label_of(name), amount) for name, amount in ranked(table)[:LONGEST_TABLE]]
-            for y, (label, amount) in enumerate(rows, len(self.lines) + 2):
-                self.links.append(Link(y, len(panels) * (width + gutter), width, label, amount.sessions))
-            panels.append(_bars(title, len(table), rows, width))
-        self._side_by_side(panels, width + gutter)
-
-    def _side_by_side(self, panels: list[list[Line]], column: int) -> None:
-        self.lines.append(())
-        for y in range(max(map(len, panels))):
-            self.lines.append(_columns([panel[y] if y < len(panel) else () for panel in panels], column))
+        elif table:
+            chosen = next(ranking for ranking in rankings if ranking.title == table)
+            self._add_panels([_table(chosen, min(width, 120), len(chosen.amounts))], width)
+        else:
+            self._add_report(rankings, first_day, measures)
 
     def rows(self) -> list[Row]:
         return [Row(line) for line in self.lines]
 
+    def _rankings(self) -> list[Ranking]:
+        report, sessions = self.report, self.sessions
+        costliest = {key: amount for key, amount in report.costliest.items() if key in sessions}
+        return [
+            Ranking("Projects", report.projects, words.project_name),
+            Ranking("Models", report.models, words.model_name),
+            Ranking("Costliest sessions", costliest, lambda key: sessions[key].title),
+            Ranking("Tools", report.tools, _tool_name),
+            Ranking("Skills", report.skills, one_line),
+            Ranking("MCP servers", report.servers, one_line),
+        ]
 
-def _columns(lines: Sequence[Line], width: int) -> Line:
-    return [*(run for line in lines[:-1] for run in _padded(line, width)), *lines[-1]]
+    def _add_report(self, rankings: list[Ranking], first_day: date | None, measures: Sequence[Measure]) -> None:
+        report = self.report
+        self._add_text(_period(report), "muted")
+        if report.unpriced:
+            self._add_text(f"The cost is partial. Unpriced: {one_line(', '.join(sorted(report.unpriced)))}", "warn")
+        self._add_figures(_totals(report))
+        self._add_grid([_table_maker(ranking) for ranking in rankings[:3] if ranking.amounts])
+        first = first_day or min(report.days)
+        last = max(report.days)
+        if first_day:
+            last = max(last, date.today())
+        for measure in measures:
+            self._add_panels([_chart(report, measure, first, last, self.width)], self.width)
+        self.lines.append(())
+        self._add_figures(_token_totals(report))
+        tables = [_table_maker(ranking) for ranking in rankings[3:] if ranking.amounts]
+        self._add_grid([*tables, lambda width: Panel([[("Prompts by hour", "bold")], *heatmap(report.hours, width)])])
+
+    def _add_text(self, text: str, roles: str) -> None:
+        self.lines += [row.body for row in flow([(text, roles)], self.width)]
+
+    def _add_figures(self, figures: dict[str, Line]) -> None:
+        """Each figure stands over its name."""
+        across = max((self.width + 2) // NARROWEST_FIGURE, 1)
+        column = min((self.width + 2) // min(across, len(figures)), WIDEST_FIGURE)
+        names = list(figures)
+        for start in range(0, len(names), across):
+            shown = names[start : start + across]
+            self.lines.append(in_columns([styled(figures[name], "bold") for name in shown], column))
+            self.lines.append(in_columns([[(name, "muted")] for name in shown], column))
+
+    def _add_grid(self, makers: Sequence[Callable[[int], Panel]]) -> None:
+        """As many panels to a row as fit. Those of a shorter last row share its width."""
+        room = self.width + self._gutter
+        across = max(min(room // (NARROWEST_PANEL + self._gutter), 3), 1)
+        for start in range(0, len(makers), across):
+            in_row = makers[start : start + across]
+            column = room // max(len(in_row), across - 1)
+            self._add_panels([make(column - self._gutter) for make in in_row], column)
+
+    def _add_panels(self, panels: list[Panel], column: int) -> None:
+        if self.lines:
+            self.lines.append(())
+        top = len(self.lines)
+        for number, panel in enumerate(panels):
+            self.links += [link._replace(y=top + link.y, x=number * column) for link in panel.links]
+        for y in range(max(len(panel.lines) for panel in panels)):
+            self.lines.append(in_columns([panel.lines[y] if y < len(panel.lines) else () for panel in panels], column))
 
 
-def _padded(line: Line, width: int) -> list[Run]:
-    line = fit(line, width)
-    return [*line, (" " * (width - cells(line)), "")]
+def _period(report: Report) -> str:
+    first, last = (f"{day.day} {day:%b %Y}" for day in (min(report.days), max(report.days)))
+    days = first if first == last else f"{first} to {last}"
+    return f"{days}. Cost is an estimate at API prices."
 
 
-def _chart(
-    title: str, days: Sequence[float], label: Callable[[float], str], first: date, last: date, width: int
-) -> list[Line]:
+def _totals(report: Report) -> dict[str, Line]:
+    return {
+        "cost": [(words.money(report.cost, bool(report.unpriced)), "accent")],
+        "sessions": [(f"{len(report.sessions):,}", "")],
+        "prompts": [(f"{report.prompts:,}", "")],
+        "active days": [(f"{len(report.days):,}", "")],
+        "commits": [(f"{report.commits:,}", "")],
+        "lines": diff.counts(report.added, report.removed, words.compact) or [("0", "")],
+    }
+
+
+def _token_totals(report: Report) -> dict[str, Line]:
+    figures = {name.replace("_", " "): words.compact(count) for name, count in report.tokens._asdict().items()}
+    figures["cache hits"] = f"{report.cache_hit_rate:.1%}"
+    figures["day streak"] = f"{report.streak:,}"
+    return {name: [(figure, "")] for name, figure in figures.items()}
+
+
+def _tool_name(name: str) -> str:
+    tool = mcp_tool(name)
+    return one_line(" · ".join(tool) if tool else name)
+
+
+def _chart(report: Report, measure: Measure, first: date, last: date, width: int) -> Panel:
     """When there are more days than columns, a bar sums several."""
-    per_bar = ceil(len(days) / width)
-    bars = [sum(days[max(stop - per_bar, 0) : stop]) for stop in range(len(days), 0, -per_bar)][::-1]
-    step, top = min(width // len(bars), 8), max(bars)
-    thickness = max(step - 1, 1)
+    amounts = [report.days.get(first + timedelta(days), Amount()) for days in range((last - first).days + 1)]
+    values = [amount.cost if measure == "cost" else amount.tokens for amount in amounts]
+    per_bar = ceil(len(values) / width)
+    stops = reversed(range(len(values), 0, -per_bar))
+    bars = [sum(values[max(stop - per_bar, 0) : stop]) for stop in stops]
+    step = min(width // len(bars), WIDEST_BAR)
     period = "day" if per_bar == 1 else f"{per_bar} days"
-    lines: list[Line] = [[(f"{title} by {period}", "bold"), (f"  highest {label(top)}", "faint")]]
-    for level in reversed(range(CHART_HEIGHT)):
-        eighths = (min(max(ceil(bar / (top or 1) * CHART_HEIGHT * 8) - 8 * level, 0), 8) for bar in bars)
-        marks = [(" ▁▂▃▄▅▆▇█"[size], "accent") if size or level else ("▁", "faint") for size in eighths]
-        lines.append([((mark * thickness).ljust(step), roles) for mark, roles in marks])
-    left, right = (f"{day.day} {day:%b}" for day in (first, last))
-    span = len(bars) * step - (step - thickness)
-    return [*lines, [(left + right.rjust(span - len(left)) if span > len(left + right) else left, "muted")]]
+    highest = words.money(max(bars), bool(report.unpriced)) if measure == "cost" else words.compact(max(bars))
+    title = [(f"{measure.capitalize()} by {period}", "bold"), (f"  highest {highest}", "faint")]
+    span = len(bars) * step - min(step - 1, 1)
+    ends = axis(f"{first.day} {first:%b}", f"{last.day} {last:%b}", span)
+    return Panel([title, *bar_chart(bars, CHART_HEIGHT, step), ends])
 
 
-def _heatmap(hours: Mapping[tuple[int, int], int], width: int) -> list[Line]:
-    most, step = max(hours.values(), default=0) or 1, 2 if width >= HEATMAP_WIDTH else 1
-    scale = "".join(f"{hour:<{6 * step}}" for hour in range(0, 24, 6))
-    lines: list[Line] = [[("Prompts by hour", "bold")], [("    " + scale, "muted")]]
-    for weekday in range(7):
-        shades = (ceil(4 * hours.get((weekday, hour), 0) / most) for hour in range(24))
-        squares = [("·▪▪■■"[shade].ljust(step), f"heat{shade}" if shade else "faint") for shade in shades]
-        lines.append([(calendar.day_abbr[weekday] + " ", "muted"), *squares])
-    return lines
+def _table_maker(ranking: Ranking) -> Callable[[int], Panel]:
+    return lambda width: _table(ranking, width, TOP_ROWS)
 
 
-def _bars(title: str, total: int, rows: list[tuple[str, Amount]], width: int) -> list[Line]:
-    most = max(amount.cost or amount.count for _, amount in rows) or 1
-    length = width // 5
-    lines: list[Line] = [[(title, "bold"), (f"  top {len(rows)} of {total:,}" * (total > len(rows)), "faint")]]
-    for label, amount in rows:
+def _table(ranking: Ranking, width: int, limit: int) -> Panel:
+    """Bars of calls where the amounts count calls, and otherwise of cost."""
+    shown = ranked(ranking.amounts)[:limit]
+    most = max((amount.cost or amount.count for _, amount in shown), default=0) or 1
+    longest_bar = width // 6
+    lines: list[Line] = [[(ranking.title, "bold")]]
+    links = []
+    for name, amount in shown:
+        label = ranking.label_of(name)
         figure = f"{amount.count:,}" if amount.count else words.money(amount.cost, amount.unpriced)
-        bar = "━" * ceil(length * ((amount.cost or amount.count) / most))
-        name = _padded([(label, "")], max(width - length - 11, 1))
-        lines.append([*name, (f" {bar:<{length}}", "accent"), (f"{figure:>10}", "muted")])
-    return lines
+        bar = "━" * ceil(longest_bar * ((amount.cost or amount.count) / most))
+        links.append(Link(len(lines), 0, width, label, amount.sessions))
+        name_column = padded([(label, "")], max(width - longest_bar - 11, 1))
+        lines.append([*name_column, (f" {bar:<{longest_bar}}", "accent"), (f"{figure:>10}", "muted")])
+    if left_out := len(ranking.amounts) - len(shown):
+        links.append(Link(len(lines), 0, width, ranking.title, set(), ranking.title))
+        lines.append(padded([(f"… {left_out:,} more", "faint")], width))
+    return Panel(lines, links)
