@@ -144,7 +144,11 @@ class Query:
         self, sessions: Iterable[Session], starred: Container[str], live: Container[str], blocked: Container[str] = ()
     ) -> list[Session]:
         """The sessions that pass the filters on sessions. The containers hold keys."""
-        chosen = named(list(sessions), self.values("project"), lambda session: comparable_path(session.project))
+        candidates = list(sessions)
+        chosen = named(candidates, self.values("project"), lambda session: comparable_path(session.project))
+        if not chosen:
+            # A worktree's sessions are filed under its repository.
+            chosen = named(candidates, self.values("project"), lambda session: comparable_path(session.cwd))
         chosen = named(chosen, self.values("branch"), lambda session: fold(session.branch))
         keys_by_state = {"starred": starred, "live": live, "blocked": blocked}
         for state in self.values("is"):
