@@ -50,6 +50,9 @@ def warn(message: str) -> None:
 
 def _dispatch(arguments: Sequence[str]) -> int:
     args = parse(arguments)
+    if args.command == "completion":
+        # It runs whenever a shell starts, and needs no history.
+        return int(module_of(args.command).run(args))
     if args.json and isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     from sessionview.cli.targets import open_history
