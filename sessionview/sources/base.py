@@ -14,7 +14,7 @@ from sessionview.model.status import Registration
 from sessionview.sources.lines import read_spans
 from sessionview.sources.parser import Update
 
-Origin = Literal["default", "configured", "flag", "archive", "demo", "file"]
+Origin = Literal["default", "configured", "flag", "archive", "demo", "file", "log"]
 Activity = Literal["working", "waiting"]
 
 STEP = 4 << 20
@@ -80,6 +80,8 @@ class Source:
     id_form: ClassVar[str] = UUID
     seekable: ClassVar[bool] = False
     """Any run of its records can be parsed without those before it. See `tail` and `fetch`."""
+    prompts_only: ClassVar[bool] = False
+    """It keeps what the user typed, and counts only for sessions whose transcript is gone."""
 
     @classmethod
     def discover(cls) -> Sequence[Source]:
@@ -98,6 +100,10 @@ class Source:
     def scan(self) -> Iterable[Part]:
         """Every part. Raise OSError if the store cannot be listed, so that nothing is taken for deleted."""
         raise NotImplementedError
+
+    def stamp(self) -> str:
+        """For a store that is slow to scan, something that changes whenever any of its parts does."""
+        return ""
 
     def is_gone(self, path: str) -> bool:
         """Whether a part that a scan left out is gone, and not just out of reach for now."""
@@ -142,6 +148,9 @@ class Source:
             return None
         return {name: "working" if entry.state == "working" else "waiting" for name, entry in register.items()}
 
+    def resume_directory(self, session: Session) -> str:
+        return session.cwd
+
     def resume_arguments(self, session: Session, fork: bool) -> list[str]:
         """What follows the command. Raise Problem if the agent cannot do it."""
         raise NotImplementedError
@@ -156,6 +165,10 @@ class Source:
     def retention_days(self) -> int | None:
         """How long the agent keeps an untouched session. None if it is not known to delete any."""
         return None
+
+    def shortest_retention(self, directories: Iterable[str]) -> int | None:
+        """As `retention_days`, counting the settings of the projects that the agent is started in."""
+        return self.retention_days()
 
     def belongings(self, path: str) -> list[Path] | None:
         """The files to archive with the session at `path`, besides its parts. None if it cannot be archived."""

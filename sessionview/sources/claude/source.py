@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,10 +15,10 @@ from sessionview.model.status import Registration
 from sessionview.sources.base import Origin, Part, Reader, Source, file_part, find_files
 from sessionview.sources.claude.parser import ClaudeParser
 from sessionview.sources.claude.register import read_register
-from sessionview.sources.fields import count, sidecar
+from sessionview.sources.claude.retention import shortest_period
 from sessionview.sources.lines import LineReader, feed_line
 
-DEFAULT_RETENTION_DAYS = 30
+WORKTREES = "/.claude/worktrees/"
 
 
 def default_root() -> Path:
@@ -91,8 +92,19 @@ class ClaudeSource(Source):
         folder = self.register_folder
         return read_register(folder) if folder and folder.is_dir() else None
 
+    def resume_directory(self, session: Session) -> str:
+        worktree = _worktree_left(session)
+        if _worktree_name(worktree):
+            return worktree.rpartition(WORKTREES)[0]
+        return worktree or session.cwd
+
     def resume_arguments(self, session: Session, fork: bool) -> list[str]:
-        return ["--resume", session.id, *(["--fork-session"] if fork else [])]
+        arguments = ["--resume", session.id]
+        if name := _worktree_name(_worktree_left(session)):
+            arguments = ["--worktree", name, *arguments]
+        if fork:
+            arguments.append("--fork-session")
+        return arguments
 
     def resume_environment(self) -> dict[str, str]:
         if self.origin == "default":
@@ -100,12 +112,29 @@ class ClaudeSource(Source):
         return {} if self.bare or self.origin == "archive" else {"CLAUDE_CONFIG_DIR": str(self.root)}
 
     def retention_days(self) -> int | None:
+        return self.shortest_retention(())
+
+    def shortest_retention(self, directories: Iterable[str]) -> int | None:
         if self.bare or self.origin in ("archive", "demo"):
             return None
-        return count(sidecar(self.root / "settings.json").get("cleanupPeriodDays", DEFAULT_RETENTION_DAYS)) or None
+        return shortest_period(self.root, directories)
 
     def belongings(self, path: str) -> list[Path] | None:
         return [Path(part.path) for part in find_files(path.removesuffix(".jsonl"), "", 5)]
+
+
+def _worktree_left(session: Session) -> str:
+    """The session's worktree, if that still exists and a plain resume would run outside it."""
+    worktree = session.worktree
+    if not os.path.isabs(worktree) or not os.path.isdir(worktree) or Path(session.cwd).is_relative_to(worktree):
+        return ""
+    return worktree
+
+
+def _worktree_name(worktree: str) -> str:
+    """What `--worktree` takes to go back in. Empty for one that lies where Claude Code would not look."""
+    _, inside, name = worktree.rpartition(WORKTREES)
+    return name if inside and re.fullmatch(r"\w[\w.+/-]*", name) else ""
 
 
 def _is_config_folder(path: Path) -> bool:
