@@ -153,6 +153,22 @@ def indented(pieces: Iterable[Piece], gutter: Line) -> list[Piece]:
     return [shift(piece) for piece in pieces]
 
 
+def spread(left: Line, right: Line, width: int, gutter: Line = ()) -> Row:
+    """A row whose left side gives way to its right."""
+    right = [(" ", ""), *right, (" ", "")] if right else [(" ", "")]
+    return Row(fit(left, width - cells(gutter) - cells(right)), gutter, tail=right)
+
+
+def dotted(parts: Iterable[Line]) -> list[Run]:
+    """The parts that have any text, with dots between them."""
+    line: list[Run] = []
+    for part in filter(plain, parts):
+        if line:
+            line.append((" · ", "faint"))
+        line += part
+    return line
+
+
 def line_piece(line: Line, gutter: Line = ()) -> Piece:
     return Piece(plain(line), lambda width: flow(line, width, gutter))
 
