@@ -14,7 +14,7 @@ from sessionview.model.status import Registration
 from sessionview.sources.lines import read_spans
 from sessionview.sources.parser import Update
 
-Origin = Literal["default", "configured", "flag", "archive", "demo", "file", "log"]
+Origin = Literal["default", "configured", "flag", "archive", "demo", "file"]
 Activity = Literal["working", "waiting"]
 
 STEP = 4 << 20
@@ -80,6 +80,8 @@ class Source:
     id_form: ClassVar[str] = UUID
     seekable: ClassVar[bool] = False
     """Any run of its records can be parsed without those before it. See `tail` and `fetch`."""
+    itemises_usage: ClassVar[bool] = True
+    """It records each request's own tokens, which tell the size of the context."""
     prompts_only: ClassVar[bool] = False
     """It keeps what the user typed, and counts only for sessions whose transcript is gone."""
 
@@ -115,6 +117,10 @@ class Source:
 
     def open(self, path: str) -> Reader:
         raise NotImplementedError
+
+    def open_for_replay(self, path: str, name: str = "") -> Reader:
+        """A reader whose blocks hold all that is recorded of files. Given a file's `name`, it may skip all else."""
+        return self.open(path)
 
     def tail(self, path: str, start: int) -> Reader:
         """For a seekable source, a reader of the records after byte `start`."""
