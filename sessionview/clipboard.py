@@ -10,6 +10,7 @@ import sys
 from collections.abc import Callable, Iterator
 
 from sessionview.render import words
+from sessionview.text import clean
 
 PATIENCE = 2.0
 """Seconds that a clipboard program may take."""
@@ -18,16 +19,21 @@ OSC52_LIMIT = 74_994
 
 
 def copy(text: str, write_to_terminal: Callable[[str], None]) -> str:
-    """Returns what to tell the user. It waits for other programs, so call it off the UI's thread."""
+    """Returns what to tell the user. It waits for other programs, so call it off the UI's thread.
+
+    Control codes are left out, since a terminal would act on them when the text is pasted.
+    """
+    text = clean(text)
     if not text:
         return "Nothing to copy"
-    data, lines = text.encode(errors="replace"), text.rstrip("\n").count("\n") + 1
-    amount = words.counted(lines, "line") if lines > 1 else words.counted(len(text), "character")
+    data = text.encode()
+    amount = _amount(text)
     # Inside tmux both are tried: its environment may date from before the user attached from elsewhere.
     in_tmux = bool(os.environ.get("TMUX"))
     forwarded = in_tmux and _feed(["tmux", "load-buffer", "-w", "-"], data)
-    if any(_feed(command, text.encode(encoding, "replace")) for command, encoding in _native_programs()):
-        return f"Copied {amount}"
+    for command, encoding in _native_programs():
+        if _feed(command, text.encode(encoding)):
+            return f"Copied {amount}"
     # Before 3.2, tmux has no -w.
     buffered = forwarded or (in_tmux and _feed(["tmux", "load-buffer", "-"], data))
     if len(data) > OSC52_LIMIT:
@@ -38,6 +44,11 @@ def copy(text: str, write_to_terminal: Callable[[str], None]) -> str:
     if buffered:
         return f"Copied {amount} to tmux's buffer, and to the clipboard if tmux passes it on"
     return f"Sent {amount} to the terminal's clipboard, if it allows that"
+
+
+def _amount(text: str) -> str:
+    lines = text.rstrip("\n").count("\n") + 1
+    return words.counted(lines, "line") if lines > 1 else words.counted(len(text), "character")
 
 
 def _native_programs() -> Iterator[tuple[list[str], str]]:

@@ -76,6 +76,11 @@ def test_too_much_for_the_terminal_points_to_export(program):
     assert len(copy("x" * clipboard.OSC52_LIMIT)[1]) <= 100_000
 
 
+def test_no_control_code_is_copied(program):
+    assert copy("\x1b[31mls\x1b[0m\x1b[201~\r\n\trm\x03\x9b")[1] == osc52("ls\n\trm\ufffd\ufffd")
+    assert copy("\x1b[201~") == ("Nothing to copy", "")
+
+
 def test_nothing_leaves_the_clipboard_alone(program):
     assert copy("") == ("Nothing to copy", "")
 

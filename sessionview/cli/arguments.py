@@ -14,6 +14,7 @@ VIEWER = "view"
 """The command that has no name."""
 _TAKING_EXTRA = ("list", "search", "stats", "log", "resume")
 """What follows `--` is a part of their query, or goes to the agent."""
+_COLOURED = ("list", "search", "show", "stats", "blame")
 
 
 class Parser(ArgumentParser):
@@ -50,14 +51,24 @@ def parser_of(command: str) -> Parser:
         parser = _viewer_parser()
     else:
         parser = Parser(prog=f"sessionview {command}", description=PURPOSES[command])
+    add_arguments(parser, command)
+    return parser
+
+
+def add_arguments(parser: ArgumentParser, command: str) -> None:
+    """A command's own, and those that it shares with others."""
+    if command != VIEWER:
         module_of(command).add_arguments(parser)
-    parser.set_defaults(target=None, json=False)
+    parser.set_defaults(target=None, json=False, color="auto")
+    if command == "completion":
+        return
     add = parser.add_argument
+    if command in _COLOURED:
+        add("--color", choices=("auto", "always", "never"), help="always keeps colours down a pipe, as for fzf")
     add(
         "--root", action="append", default=[], metavar="DIR", help="a Claude config folder or its projects/; repeatable"
     )
     add("--demo", action="store_true", help="use a small made-up history")
-    return parser
 
 
 def _viewer_parser() -> Parser:

@@ -9,7 +9,8 @@ from typing import Any
 
 import orjson
 
-from sessionview.model import Block, Session
+from sessionview.model import Block, Session, Status
+from sessionview.status import ended_mid_turn
 from sessionview.text import full_output, shallow
 
 _STEERING = re.compile("[\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")
@@ -17,10 +18,12 @@ _SURROGATES = re.compile("[\ud800-\udfff]")
 
 
 def iso_time(when: float) -> str | None:
-    return datetime.fromtimestamp(when, UTC).isoformat(timespec="milliseconds")[:-6] + "Z" if when else None
+    if not when:
+        return None
+    return datetime.fromtimestamp(when, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
-def session_json(session: Session) -> dict[str, Any]:
+def session_json(session: Session, status: Status | None = None) -> dict[str, Any]:
     return {
         "id": session.id,
         "agent": session.agent,
@@ -42,6 +45,10 @@ def session_json(session: Session) -> dict[str, Any]:
         "bytes": session.size,
         "automated": session.automated,
         "archived": session.archived,
+        "status": status.state if status else None,
+        "status_on": (status.on or None) if status else None,
+        "status_since": iso_time(status.since) if status else None,
+        "ended_mid_turn": status is None and ended_mid_turn(session, ()),
     }
 
 

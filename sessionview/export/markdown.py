@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from sessionview.export import wording
+from sessionview.export.escaping import code_span, fenced, literal, quoted
 from sessionview.export.masking import Masker
-from sessionview.export.prose import code_span, fenced, literal, quoted, to_markdown
+from sessionview.export.prose import to_markdown
 from sessionview.model import Block, Call, Session
 from sessionview.render import tools, words
 from sessionview.render.picture import Picture

@@ -12,15 +12,17 @@ from urllib.parse import quote
 
 from markdown_it.tree import SyntaxTreeNode as Node
 
+from sessionview.export.escaping import code_span, fenced, flat, literal, quoted
 from sessionview.export.styles import Styles
 from sessionview.render import markdown, plaintext, syntax
 from sessionview.text import clean
 
 LONGEST = 200_000
 """A longer text is not parsed, and is shown as it is."""
+LARGEST_NUMBER = 999_999_999
+"""Of an item in a list. A longer one would not be read as a number."""
 
 _FOLLOWED = re.compile(r"(?i)https?://|mailto:")
-_MARKUP = re.compile(r"[\\`*\[\]<|]|~(?!/)|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|^[#>=-]|^\+(?!\d)")
 _WRAPPERS = {"strong": "**", "em": "*", "s": "~~"}
 
 
@@ -39,41 +41,12 @@ def to_html(text: str, styles: Styles) -> str:
     return written or f"<pre>{escape(clean(text))}</pre>"
 
 
-def literal(line: str) -> str:
-    """One line of Markdown that reads as exactly this text."""
-    return re.sub(r"^(\d+)([.)](?:\s|$))", r"\1\\\2", _MARKUP.sub(r"\\\g<0>", _flat(line)))
-
-
-def code_span(text: str) -> str:
-    text = _flat(text)
-    ticks, padding = _ticks(text, 1), " " * ("`" in text)
-    return f"{ticks}{padding}{text}{padding}{ticks}" if text else ""
-
-
-def fenced(text: str, language: str = "") -> str:
-    text = clean(text).removesuffix("\n")
-    ticks = _ticks(text, 3)
-    return f"{ticks}{language}\n{text}\n{ticks}"
-
-
-def quoted(text: str) -> str:
-    return "\n".join(f"> {line}" if line else ">" for line in text.split("\n"))
-
-
 def _parse(text: str) -> Node:
     """Empty if the text is too long, or nested so deep that the parser has dropped some of it."""
     parser = markdown.parser()
     tokens = parser.parse(clean(text)) if len(text) <= LONGEST else []
-    return Node(tokens if all(token.level < parser.options["maxNesting"] - 1 for token in tokens) else [])
-
-
-def _flat(text: str) -> str:
-    """The parser decodes entities such as `&#27;` and `&#10;`, so its text is cleaned again."""
-    return clean(text).replace("\n", " ")
-
-
-def _ticks(text: str, fewest: int) -> str:
-    return "`" * max(fewest, max(map(len, re.findall("`+", text)), default=0) + 1)
+    is_whole = all(token.level < parser.options["maxNesting"] - 1 for token in tokens)
+    return Node(tokens if is_whole else [])
 
 
 def _address(node: Node) -> str:
@@ -103,11 +76,13 @@ def _list(node: Node) -> str:
     tight = any(child.hidden for item in node.children for child in item.children)
     items = []
     for number, item in enumerate(node.children, int(node.attrs.get("start", 1))):
-        marker = f"{min(number, 10**9 - 1)}{node.markup} " if node.type == "ordered_list" else f"{node.markup} "
+        label = str(min(number, LARGEST_NUMBER)) if node.type == "ordered_list" else ""
+        marker = f"{label}{node.markup} "
         compact = tight and [child.type for child in item.children] == ["paragraph", "bullet_list"]
-        lines = _blocks(item, "\n" if compact else "\n\n").split("\n")
-        items.append("\n".join([marker + lines[0], *(line and " " * len(marker) + line for line in lines[1:])]))
-    return ("\n" if tight else "\n\n").join(items)
+        text = _blocks(item, "\n" if compact else "\n\n")
+        items.append(marker + re.sub(r"\n(?=.)", "\n" + " " * len(marker), text))
+    gap = "\n" if tight else "\n\n"
+    return gap.join(items)
 
 
 def _table(node: Node) -> str:
@@ -119,30 +94,36 @@ def _table(node: Node) -> str:
 
 
 def _lines(parent: Node, in_table: bool = False) -> list[str]:
-    def inline(node: Node, linked: bool) -> str:
-        if node.type in ("softbreak", "hardbreak"):
-            return "\n"
-        if node.type in ("text", "text_special"):
-            # Before a link, a last `!` would make it an image.
-            return re.sub(r"!$", r"\\!", literal(node.content)) if node.next_sibling else literal(node.content)
-        if node.type == "code_inline":
-            return code_span(node.content.replace("|", "\\|") if in_table else node.content)
-        is_link = node.type in ("link", "image")
-        inner = "".join([inline(child, linked or is_link) for child in node.children])
-        if not is_link:
-            return f"{_WRAPPERS.get(node.type, '')}{inner}{_WRAPPERS.get(node.type, '')}"
-        if _FOLLOWED.match(address := _address(node)) and not linked:
-            return f"[{inner or 'image'}]({quote(address, safe='%/:?#@!$&*+,;=')})"
-        return f"\\[{inner}\\]({literal(address)})"
+    lines = _inline(parent, in_table, in_link=False).split("\n")
+    return [line.strip() for line in lines if line.strip()]
 
-    return [line for line in map(str.strip, inline(parent, False).split("\n")) if line]
+
+def _inline(node: Node, in_table: bool, in_link: bool) -> str:
+    if node.type in ("softbreak", "hardbreak"):
+        return "\n"
+    if node.type in ("text", "text_special"):
+        return literal(node.content)
+    if node.type == "code_inline":
+        return code_span(node.content.replace("|", "\\|") if in_table else node.content)
+    is_link = node.type in ("link", "image")
+    parts = [_inline(child, in_table, in_link or is_link) for child in node.children]
+    # Before a link, a last `!` would make it an image.
+    parts[:-1] = [part[:-1] + "\\!" if part.endswith("!") else part for part in parts[:-1]]
+    inner = "".join(parts)
+    if not is_link:
+        wrapper = _WRAPPERS.get(node.type, "")
+        return f"{wrapper}{inner}{wrapper}"
+    address = _address(node)
+    if _FOLLOWED.match(address) and not in_link:
+        return f"[{inner or 'image'}]({quote(address, safe='%/:?#@!$&*+,;=')})"
+    return f"\\[{inner}\\]({literal(address)})"
 
 
 def _html(node: Node, styles: Styles) -> str:
     if node.type in ("text", "text_special"):
-        return escape(_flat(node.content), quote=False)
+        return escape(flat(node.content), quote=False)
     if node.type == "code_inline":
-        return f"<code>{escape(_flat(node.content), quote=False)}</code>"
+        return f"<code>{escape(flat(node.content), quote=False)}</code>"
     if node.type in ("softbreak", "hardbreak", "hr"):
         return f"<{node.tag}>"
     if node.type in ("fence", "code_block"):
@@ -153,7 +134,7 @@ def _html(node: Node, styles: Styles) -> str:
     if node.type in ("link", "image"):
         if _FOLLOWED.match(address := _address(node)):
             return f'<a href="{escape(address)}" rel="noreferrer">{inner or escape(address)}</a>'
-        return f'{inner} <span class="muted">({escape(_flat(address))})</span>'
+        return f'{inner} <span class="muted">({escape(flat(address))})</span>'
     if node.type == "inline" or node.hidden:
         return inner
     tag = f"h{min(int(node.tag[1]) + 1, 6)}" if node.type == "heading" else node.tag

@@ -1,0 +1,98 @@
+"""Secrets that were found in one place, to be recognised in any other."""
+
+from __future__ import annotations
+
+import base64
+import html
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from urllib.parse import quote, unquote
+
+from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
+
+from sessionview.export.secrets.values import Look, Secret, look_of, without_punctuation
+
+SHORTEST_SOUGHT = 4
+"""A shorter value is masked only where it is given as a secret. Elsewhere it is almost always something else."""
+_STOCK_WORDS = re.compile(
+    r"(?i)pass|passwd|password|secret|token|test|testing|user|admin|root|guest|postgres|mysql|redis|example|default"
+    r"|dummy|fake|value|wrong|invalid|local|demo"
+)
+"""The same goes for these. Masking every "postgres" on a page would also tell the reader what the password is."""
+_ESCAPE_BEFORE = re.compile(r"\\[nrt]|%[0-9A-F]{2}")
+
+
+class KnownSecrets:
+    """Values in all their spellings, and one search for all of them."""
+
+    def __init__(self) -> None:
+        self._credentials: dict[str, str] = {}
+        """By spelling."""
+        self._spellings: list[str] = []
+        self._search: BytesAhoCorasick | None = None
+
+    def add(self, value: str, credential: str) -> str:
+        """Returns the credential that the value counts as, which may be one that it only spells differently."""
+        credential = self._credentials.get(value, credential)
+        for spelling in _spellings(value):
+            is_sought = len(spelling) >= SHORTEST_SOUGHT and not _STOCK_WORDS.fullmatch(spelling)
+            if is_sought and spelling not in self._credentials:
+                self._credentials[spelling] = credential
+                self._search = None
+        return credential
+
+    def occurrences(self, text: str) -> Iterator[Secret]:
+        if not self._credentials:
+            return
+        if self._search is None:
+            self._spellings = list(self._credentials)
+            patterns = [_one_byte_each(spelling) for spelling in self._spellings]
+            self._search = BytesAhoCorasick(patterns, MatchKind.LeftmostLongest, Implementation.ContiguousNFA)
+        for number, start, stop in self._search.find_matches_as_indexes(_one_byte_each(text)):
+            spelling = self._spellings[number]
+            if text[start:stop] == spelling and not _is_inside_word(text, start, stop):
+                yield Secret(start, stop, self._credentials[spelling])
+
+    def start_at_end_of(self, text: str) -> str:
+        """The start of a secret with which this text ends."""
+        for word in re.finditer(r"(?<![^\W_])\S", text):
+            tail = text[word.start() :]
+            could_be_cut = len(tail) >= SHORTEST_SOUGHT and not tail.isalpha()
+            if could_be_cut and any(spelling.startswith(tail) for spelling in self._credentials):
+                return tail
+        return ""
+
+
+def _one_byte_each(text: str) -> bytes:
+    """So that a place among the bytes is the same place in the text."""
+    return text.encode("utf-32-le", "surrogatepass")[::4]
+
+
+def _spellings(value: str) -> set[str]:
+    """As it is, and as a URL, JSON, XML, a shell or basic authentication would have it, or had it."""
+    value = value.encode(errors="replace").decode()
+    meant = {value, unquote(value), html.unescape(value), re.sub(r"\\(\W)", r"\1", value)}
+    first_word = value.split(maxsplit=1)[0] if value.strip() else ""
+    meant.update(part for part in (first_word, without_punctuation(value)) if look_of(part) >= Look.MIXED)
+    meant.update(line.strip() for line in value.split("\n"))
+    with suppress(ValueError):
+        decoded = base64.b64decode(value, validate=True).decode()
+        if decoded.isprintable() and len(decoded) >= 6:
+            meant.add(decoded.partition(":")[2] or decoded)
+    spellings = set(meant)
+    for text in meant:
+        spellings.update((quote(text, safe=""), json.dumps(text)[1:-1]))
+        if len(text) >= 8:
+            spellings.add(base64.b64encode(text.encode()).decode())
+    return spellings
+
+
+def _is_inside_word(text: str, start: int, stop: int) -> bool:
+    """A short or plain value is left alone where it is only a part of a longer word or number."""
+    value = text[start:stop]
+    if len(value) >= 12 or look_of(value) >= Look.MIXED:
+        return False
+    follows_escape = any(_ESCAPE_BEFORE.fullmatch(text, max(start - length, 0), start) for length in (2, 3))
+    return (text[start - 1 : start].isalnum() and not follows_escape) or text[stop : stop + 1].isalnum()

@@ -1,0 +1,115 @@
+"""Secrets that only words or spaces part from their name: in sentences, flags, SQL and some settings files."""
+
+from __future__ import annotations
+
+import re
+
+from sessionview.export.secrets.names import Meaning, is_secret
+from sessionview.export.secrets.values import REACH, Look, Secret, line_before, look_of, quoted_at, without_punctuation
+
+_OWNER = r"(?: (?:for|of|on|to|in|from|I|we|you)(?: [^\s:=]{1,40}+){1,5}?| \([^()\n]{1,40}\))"
+_CHANGED = r"(?: (?:re)?set to| changed to)"
+_VERB = rf"(?: (?:is|was|are|will be|should be|has been|remains)(?: now| still| just)?{_CHANGED}?|'s)"
+_LINK = re.compile(rf"[`*]{{0,2}}(?:{_OWNER}?(?:{_VERB}:?|:| =| ->| →| [-–—]|{_CHANGED}| to| as| of)) {{1,4}}+")
+_SPACE = re.compile(r"[ \t]{1,60}+")
+_WORD = re.compile(r"(?:(?!\\[nr\"])\S)++")
+_SETTING = re.compile(
+    r"(?:^\s*+(?:\d++[\t→]\s*+)?(?:#define |ENV )?|\b(?:set|setx|setenv|-g?x) |\b(?:login|user|username) \S++ )$"
+)
+_NAMED_AFTERWARDS = re.compile(
+    r"""["'`]?([^\s"'`]{6,100}+)["'`]? (?:as|is|for) (?:the|my|your|our|a)(?: \w{1,20}){0,2} $"""
+)
+_QUALIFIED = re.compile(r"(?i)\b(?:api|access|secret|private|license|licence|encryption|signing|master) $")
+_MENTION = re.compile(r"""[\d.,+]+-?[A-Za-z-]+|\w+[(=].*|\(.*|v\d+\..*|[*&%]*[A-Za-z.-]+["')*?]*|(?:u?int|float)\d+""")
+"""A measure, a call, a version, a type, or a word with markup."""
+_ABOUT_A_FLAG = ("option", "argument", "prompt", "policy", "manager", "field")
+_DESCRIPTION = re.compile(
+    r"(?i)\w*(?:ed|ing|ly|ble|ive|al|ous|less|ent|ect|lid|ory|ary|where)|wrong|blank|empty|secret|strong|secure|unknown"
+    r"|hidden|there|right|weak|short|stale|unset|different|below|above|public|private|unique|random|enough|shown|given"
+    r"|taken|chosen|written|forgotten|stolen|broken|reset|plaintext|default|stored|sha\d+|base64|argon2\w*|pbkdf2"
+)
+
+
+def value_near(text: str, name: Secret, meaning: Meaning) -> Secret | None:
+    before = line_before(text, name.start)
+    spelled = text[name.start : name.stop]
+    if spelled.lower() == "key" and _QUALIFIED.search(before[-12:]):
+        meaning = Meaning.TOKEN
+    if spelled == "pin" and not text.startswith(" is ", name.stop):
+        return None
+    link = _LINK.match(text, name.stop, name.stop + REACH)
+    if link and (value := _told(text, link.end(), meaning)):
+        return value
+    if space := _SPACE.match(text, name.stop):
+        is_setting = bool(_SETTING.search(before[-80:]))
+        if value := _after_space(text, space.end(), meaning, spelled, is_setting):
+            return value
+    return _told_before(text, name, meaning)
+
+
+def _word_at(text: str, start: int) -> str:
+    word = _WORD.match(text, start, start + 10 * REACH)
+    return word[0] if word else ""
+
+
+def _is_told_secret(meaning: Meaning, value: str) -> bool:
+    """Sentences mention names and code all the time, so these must not pass for secrets."""
+    if meaning is Meaning.POSSIBLE and ":" in value:
+        return False
+    if look_of(value) is not Look.RANDOM:
+        if _MENTION.fullmatch(value) or _DESCRIPTION.fullmatch(value):
+            return False
+        if meaning is not Meaning.PASSWORD and re.search(r"[(=/:|_]|^[-@#~]|\w\.[A-Za-z]", value):
+            return False
+    return is_secret(meaning, value, assigned=False)
+
+
+def _told(text: str, start: int, meaning: Meaning) -> Secret | None:
+    """What follows "the password is"."""
+    if quoted := quoted_at(text, start):
+        value = text[quoted.start : quoted.stop]
+        is_password = meaning is Meaning.PASSWORD and is_secret(meaning, value) and not re.search(r"[_(=]|\.\w", value)
+        return quoted if is_password or _is_told_secret(meaning, value) else None
+    word = _word_at(text, start)
+    value = without_punctuation(word).removesuffix("?")
+    stop = start + len(value)
+    ends_clause = word != value or text[stop : stop + 1] in ("", "\n")
+    follows_verb = text.endswith((" is ", " is: ", " was ", " now "), 0, start)
+    is_plain_password = meaning is Meaning.PASSWORD and ends_clause and follows_verb and len(value) >= 6
+    if is_plain_password and not _DESCRIPTION.fullmatch(value) and re.fullmatch(r"[^\W_]+|\w+(?:-\w+){2,}", value):
+        return Secret(start, stop) if is_secret(meaning, value) else None
+    return Secret(start, stop) if _is_told_secret(meaning, value) else None
+
+
+def _after_space(text: str, start: int, meaning: Meaning, name: str, is_setting: bool) -> Secret | None:
+    """As in `--password x`, `requirepass x`, `PASSWORD 'x'` and "with password x"."""
+    is_flag = name.startswith("-")
+    if quoted := quoted_at(text, start):
+        value = text[quoted.start : quoted.stop]
+        is_literal = text[quoted.stop] != "`" and (is_flag or is_setting or name.lower().endswith("password"))
+        found = is_secret(meaning, value) if is_literal else _is_told_secret(meaning, value)
+        return quoted if found and not value.startswith(" ") else None
+    word = _word_at(text, start)
+    value = without_punctuation(word)
+    if value.startswith("-") or not value:
+        return None
+    stop = start + len(value)
+    ends_line = text[stop : stop + 1] in ("", "\n", "\r")
+    is_argument = is_flag and not value.isupper() and len(value) > 4 and not _DESCRIPTION.fullmatch(value)
+    is_alone = is_setting and ends_line and len(value) > 5 and not _DESCRIPTION.fullmatch(value)
+    if meaning is Meaning.PASSWORD and (is_argument or is_alone):
+        found = is_secret(meaning, value) and value not in _ABOUT_A_FLAG
+    else:
+        found = _is_told_secret(meaning, value)
+    return Secret(start, stop) if found else None
+
+
+def _told_before(text: str, name: Secret, meaning: Meaning) -> Secret | None:
+    """As in "use x as the password"."""
+    start = max(name.start - 160, 0)
+    if not re.search(r" (?:as|is|for) (?:the|my|your|our|a) ", text[max(name.start - 50, 0) : name.start]):
+        return None
+    found = _NAMED_AFTERWARDS.search(text, start, name.start)
+    if found and _is_told_secret(meaning if meaning is Meaning.PASSWORD else Meaning.POSSIBLE, found[1]):
+        return Secret(*found.span(1))
+    return None

@@ -1,0 +1,94 @@
+"""Secrets that are known by their look alone: tokens with a vendor's prefix, and private keys."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from sessionview.export.secrets.values import Secret
+
+_PREFIXED = (
+    r"sk-(?:ant|proj|svcacct|admin|or)-[\w-]{16,}",
+    r"sk-(?=[\w-]{0,64}[A-Za-z0-9]{20})[\w-]+",
+    r"sk_(?:live|test)_\w{16,}",
+    r"sk_[a-f0-9]{40,}",
+    r"sbp_[a-f0-9]{40}",
+    r"sb_secret_[\w-]{20,}",
+    r"sntry[su]_[\w+/=]{30,}",
+    r"sq0(?:atp|csp)-[\w-]{20,}",
+    r"shp(?:at|ss|ca|pa)_[a-f0-9]{32}",
+    r"rk_(?:live|test)_\w{16,}",
+    r"r8_[A-Za-z0-9]{30,}",
+    r"rubygems_[a-f0-9]{48}",
+    r"whsec_[\w+/]{24,}",
+    r"gh[pousr]_[A-Za-z0-9]{20,}",
+    r"github_pat_\w{22,}",
+    r"gl(?:pat|rt|dt|ptt|cbt)-[\w-]{20,}",
+    r"gl(?:sa|c)_[\w+/]{32,}=*",
+    r"gsk_[A-Za-z0-9]{40,}",
+    r"xox[abceoprs]-[\w-]{16,}",
+    r"xapp-\d-[\w-]{16,}",
+    r"xai-[A-Za-z0-9]{40,}",
+    r"xkeysib-[\w-]{40,}",
+    r"A[KS]IA[A-Z0-9]{16}\b",
+    r"AIza[\w-]{30,}",
+    r"AGE-SECRET-KEY-1\w{40,}",
+    r"ATATT3[\w=-]{40,}",
+    r"GOCSPX-[\w-]{20,}",
+    r"ya29\.[\w.-]{30,}",
+    r"npm_[A-Za-z0-9]{30,}",
+    r"nvapi-[\w-]{40,}",
+    r"ntn_[A-Za-z0-9]{40,}",
+    r"pypi-AgE[\w-]{30,}",
+    r"pplx-[A-Za-z0-9]{40,}",
+    r"pscale_(?:tkn|pw)_[\w-]{30,}",
+    r"PMAK-[a-f0-9-]{50,}",
+    r"hf_[A-Za-z0-9]{30,}",
+    r"hv[sb]\.[\w-]{24,}",
+    r"do[opr]_v1_[a-f0-9]{40,}",
+    r"dckr_pat_[\w-]{20,}",
+    r"dapi[a-f0-9]{32}",
+    r"dp\.(?:pt|st|ct)\.[\w.-]{40,}",
+    r"lin_(?:api|oauth)_[A-Za-z0-9]{30,}",
+    r"figd_[\w-]{30,}",
+    r"tskey-[a-z]{3,8}-[\w-]{20,}",
+    r"key-[a-f0-9]{32}\b",
+    r"SG\.[\w-]{16,}\.[\w-]{30,}",
+    r"SK[a-f0-9]{32}\b",
+    r"eyJ[\w-]{10,400}+\.eyJ[\w-]{10,}(?:\.[\w-]*)?",
+)
+# A token starts a word, or follows an escape such as `\n` or `%20`. Looking back only after the first letter lets
+# the search skip ahead.
+_WORD_START = r"(?:(?<![A-Za-z0-9].)|(?<=\\[nrt].)|(?<=%[0-9A-F]{2}.))"
+_TOKEN = re.compile("|".join(form[0] + _WORD_START + form[1:] for form in _PREFIXED), re.ASCII)
+_TELEGRAM_TOKEN = re.compile(r":(?<=\d{8}:)(AA[\w-]{30,})", re.ASCII)
+
+_PRIVATE_KEY = re.compile(
+    r"(?s)(?:-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----|Private-Lines: \d+)"
+    r"((?:(?:(?!-----).){0,120}?[A-Za-z0-9+/]{30,}+=*)++(?:.{0,80}?-----END)?)"
+)
+_KEY_LINE = re.compile(r"(?:\\[nr])*+([A-Za-z0-9+/]++=*+)")
+_SHORT_LAST_LINE = re.compile(r"(?:\n|\\n)[\d \t→+-]{0,20}+([A-Za-z0-9+/]{1,11})[\s\d→]{0,20}(?:\\n)?-----END\Z")
+SHORTEST_KEY_LINE = 12
+
+
+def find(text: str, lower: str) -> Iterator[Secret]:
+    for token in _TOKEN.finditer(text):
+        yield Secret(*token.span())
+    for token in _TELEGRAM_TOKEN.finditer(text):
+        yield Secret(*token.span(1))
+    if "private" in lower:
+        for key in _PRIVATE_KEY.finditer(text):
+            yield from _key_lines(text, *key.span(1))
+
+
+def _key_lines(text: str, start: int, stop: int) -> Iterator[Secret]:
+    """Line by line, since line numbers or quotation marks may stand between them."""
+    runs = _KEY_LINE.finditer(text, start, stop)
+    lines = [run for run in runs if len(run[1]) >= SHORTEST_KEY_LINE or run[1].endswith("=")]
+    key = "".join(line[1].lstrip("+") for line in lines)
+    for line in lines:
+        yield Secret(*line.span(1), part_of=key)
+    last = _SHORT_LAST_LINE.search(text, max(stop - 60, start), stop)
+    if last:
+        yield Secret(*last.span(1), part_of=key)
