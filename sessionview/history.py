@@ -1,35 +1,47 @@
-"""All the user's sessions: the stores, the index over them, and the stars."""
+"""All the user's sessions: the stores, the index over them, and what the user has said of them."""
 
 from __future__ import annotations
 
 import os
 import sqlite3
 import time
-from collections.abc import Callable, Generator, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Generator, Iterable, Sequence, Set
+from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 from sessionview import config, sources
 from sessionview.config import Settings
-from sessionview.index.database import Index, Missing, is_settled, unseal
-from sessionview.index.sessions import StoredPart, chosen_parts
+from sessionview.index.catalog import Catalog
+from sessionview.index.database import Index, IndexMissing
+from sessionview.index.parts import Copy, StoredPart, Subagents, copies_of, parts_of
+from sessionview.index.projects import Projects, git_checkouts
+from sessionview.index.refresh import Refresh
 from sessionview.model import Block, Problem, Session
+from sessionview.model.sessions import TITLE_LENGTH
+from sessionview.model.status import Registration
 from sessionview.query import Query, Scope
-from sessionview.sources.base import Activity, Source
+from sessionview.sources.archived import archives_for
+from sessionview.sources.base import Source
+from sessionview.sources.claude.prompt_log import PromptLogSource
 from sessionview.sources.claude.source import ClaudeSource
-from sessionview.store import Store
+from sessionview.sources.running import running_sessions
+from sessionview.store import Marks, Name, Store
+from sessionview.text import one_line
 from sessionview.transcript import Thread
 
 if TYPE_CHECKING:
-    from sessionview.index.refresh import Refresh
     from sessionview.index.search import Hit
 
 Result = TypeVar("Result")
+Purpose = Literal["list", "search", "usage"]
+"""Lists leave out hidden and deleted sessions, and search only hidden ones. Usage takes all that spent anything."""
 
 FORGIVEN_SECONDS = 600
-RECENT_SECONDS = 90
-"""For an agent with no register of running sessions, one counts as running this long after its last message."""
+MOST_FAILURES = 3
+"""How often the index may fail within that time before we give up."""
+SIGNS_OF_A_BAD_PLACE = ("locked", "readonly", "full", "unable to open", "I/O", os.sep)
+"""In SQLite's errors, where the fault is the folder's and not the file's."""
 
 
 def archive_folder() -> Path:
@@ -39,13 +51,17 @@ def archive_folder() -> Path:
 class History:
     def __init__(self, stores: Sequence[Source], settings: Settings, cache: Path | None, name: object = "") -> None:
         """Without a `cache` folder, the index is a temporary one."""
-        self.sources, self.settings = list(stores), settings
+        self.sources = list(stores)
+        self.settings = settings
         self.store = Store(config.data_folder())
         self.sessions: dict[str, Session] = {}
-        """By key, as of the last `reload`."""
+        """By key, as of the last `reload`. Hidden and deleted ones are among them; `select` leaves those out."""
         self.orphans: dict[str, Session] = {}
         """Sessions of which only subagents are left."""
-        self._revisions: dict[str, int] = {}
+        self.projects = Projects((), {})
+        self._catalog = Catalog()
+        self._marks = Marks({}, set(), {})
+        self._marks_version: object = None
         self._cleanup = ExitStack()
         self._failures: list[float] = []
         self.index = Index.named(cache, name, settings.prices) if cache else Index(self.scratch() / "index")
@@ -62,10 +78,13 @@ class History:
         if not roots:
             stores = sources.discover()
             stores += [ClaudeSource.at(Path(root).expanduser(), "configured") for root in settings.roots]
-        name = bool(roots), [source.key for source in stores if isinstance(source, ClaudeSource)]
-        if not roots:
-            stores.append(ClaudeSource(archive_folder(), "archive"))
-        return cls(list({source.key: source for source in stores}.values()), settings, config.cache_folder(), name)
+        claude = [source for source in stores if isinstance(source, ClaudeSource)]
+        archives = archives_for(stores, archive_folder(), with_unsorted=not roots)
+        stores += [PromptLogSource(source.root, source.origin) for source in claude if not source.bare]
+        stores += archives
+        distinct = {source.key: source for source in stores}
+        name = bool(roots), [source.key for source in claude]
+        return cls(list(distinct.values()), settings, config.cache_folder(), name)
 
     @classmethod
     def of_file(cls, path: Path) -> History:
@@ -78,8 +97,19 @@ class History:
         history = cls([], Settings.load(), None)
         root = history.index.path.parent / "demo"
         demo.build(root, time.time())
-        history.sources, history.store = [ClaudeSource(root, "demo")], Store(root / "choices")
+        history.sources = [ClaudeSource(root, "demo"), PromptLogSource(root, "demo")]
+        history.store = Store(root / "choices")
         return history
+
+    @property
+    def primary(self) -> Source:
+        """Claude Code's store, or the first root that was named."""
+        return self.sources[0]
+
+    @property
+    def archives(self) -> list[Source]:
+        """One for each config folder. A history of one file, or the demo, has none."""
+        return [source for source in self.sources if source.origin == "archive"]
 
     def scratch(self) -> Path:
         """A private folder that lasts until `close`."""
@@ -91,32 +121,16 @@ class History:
         self._cleanup.close()
 
     def __getstate__(self) -> dict[str, object]:
-        """What a helper process needs to open the same history."""
-        return {**vars(self), "sessions": {}, "orphans": {}, "_revisions": {}, "_cleanup": ExitStack()}
+        """What a child process needs to open the same history."""
+        unloaded = {"sessions": {}, "orphans": {}, "projects": Projects((), {}), "_catalog": Catalog()}
+        return {**vars(self), **unloaded, "_cleanup": ExitStack()}
+
+    # Keeping current
 
     def refresher(self) -> Refresh:
-        from sessionview.index.refresh import Refresh
+        return Refresh(self.index, self.sources, self.settings.prices, self._note_worktrees)
 
-        return Refresh(self.index, self.sources, self.settings.prices)
-
-    def recover(self, error: sqlite3.Error) -> None:
-        """Start over: in place if the index is damaged, and in a temporary folder if it cannot be used there."""
-        if isinstance(error, Missing):
-            return
-        now = time.monotonic()
-        self._failures = [*(when for when in self._failures if when > now - FORGIVEN_SECONDS), now]
-        if len(self._failures) > 3:
-            raise Problem(f"cannot keep an index in {config.cache_folder()} or a temporary folder: {error}")
-        unusable = ("locked", "readonly", "full", "unable to open", "I/O", os.sep)
-        if len(self._failures) == 1 and not any(sign in str(error) for sign in unusable):
-            self.index.discard()
-            return
-        try:
-            self.index = Index(self.scratch() / "index")
-        except OSError as second:
-            raise Problem(f"cannot keep an index: {error}; {second.strerror}") from None
-
-    def with_fresh_index(self, work: Callable[[], Result], report: Callable[[str], object] = id) -> Result:
+    def with_fresh_index(self, work: Callable[[], Result], report: Callable[[str], object] | None = None) -> Result:
         """Bring the index up to date and do `work`, again on a new index if this one fails."""
         while True:
             try:
@@ -124,71 +138,118 @@ class History:
                 for _ in refresh.run():
                     pass
                 self.reload()
-                for trouble in refresh.troubles:
-                    report(trouble)
+                if report:
+                    for trouble in refresh.troubles:
+                        report(trouble)
                 return work()
             except sqlite3.DatabaseError as error:
                 self.recover(error)
 
-    def reload(self) -> bool:
-        """Take in what the index has learnt. Returns whether any session changed.
+    def recover(self, error: sqlite3.Error) -> None:
+        """Start over: in place if the index is damaged, and in a temporary folder if it cannot be used there."""
+        if isinstance(error, IndexMissing):
+            return
+        now = time.monotonic()
+        self._failures = [when for when in self._failures if when > now - FORGIVEN_SECONDS] + [now]
+        if len(self._failures) > MOST_FAILURES:
+            raise Problem(f"cannot keep an index in {config.cache_folder()} or a temporary folder: {error}")
+        if len(self._failures) == 1 and not any(sign in str(error) for sign in SIGNS_OF_A_BAD_PLACE):
+            self.index.discard()
+            return
+        try:
+            self.index = Index(self.scratch() / "index")
+        except OSError as second:
+            raise Problem(f"cannot keep an index: {error}; {second.strerror}") from None
 
-        A session that an unfinished index lacks is kept, since the index may be in the middle of a rebuild.
-        """
-        with self.index.connect() as db:
-            db.execute("BEGIN")
-            kept = {} if is_settled(db) else self._revisions
-            rows = db.execute("SELECT key, revision, session FROM sessions").fetchall()
-        before, self._revisions = self._revisions, kept | {key: revision for key, revision, _ in rows}
-        for key, revision, sealed in rows:
-            if before.get(key) != revision:
-                session = Session._make(unseal(sealed))
-                (self.orphans if session.path else self.sessions).pop(key, None)
-                (self.sessions if session.path else self.orphans)[key] = session
-        for key in before.keys() - self._revisions.keys():
-            self.sessions.pop(key, None)
-            self.orphans.pop(key, None)
-        return before != self._revisions
+    def reload(self) -> bool:
+        """Take in what the index has learnt, and any new names and hiding. Returns whether anything changed."""
+        indexed = self._catalog.reload(self.index)
+        marked = self._load_marks()
+        if indexed or marked:
+            self._apply_marks()
+        return indexed or marked
+
+    def reload_marks(self) -> bool:
+        """Take in only names and hiding, such as another viewer's. It is cheap, and does not touch the index."""
+        marked = self._load_marks()
+        if marked:
+            self._apply_marks()
+        return marked
+
+    def _load_marks(self) -> bool:
+        version = self.store.marks_version()
+        if version == self._marks_version:
+            return False
+        before = self._marks
+        self._marks = self.store.marks()
+        self._marks_version = version
+        return self._marks != before
+
+    def _apply_marks(self) -> None:
+        indexed = self._catalog.sessions
+        self.projects = Projects(indexed.values(), self._marks.worktrees)
+        marked = {key: self._marks.applied_to(self.projects.filed(session)) for key, session in indexed.items()}
+        self.sessions = {key: session for key, session in marked.items() if session.path}
+        self.orphans = {key: session for key, session in marked.items() if not session.path}
+
+    def _note_worktrees(self, directories: Set[str]) -> None:
+        checkouts = {}
+        for directory in directories:
+            checkouts.update(git_checkouts(directory))
+        # Without a data folder to write to, worktrees are known only by their paths.
+        with suppress(Problem):
+            self.store.link_worktrees(checkouts)
+
+    # Names and hiding
+
+    def rename(self, session: Session, name: str) -> None:
+        """An empty name restores the session's own."""
+        text = one_line(name, TITLE_LENGTH)
+        self.store.name(session.key, Name(text, session.renamed) if text else None)
+        self.reload_marks()
+
+    def hide(self, session: Session, hidden: bool = True) -> None:
+        self.store.hide(session.key, hidden)
+        self.reload_marks()
+
+    # Choosing sessions
 
     def find(self, prefix: str) -> Session:
-        """The session with this id, or the only one whose id starts so."""
+        """The session with this id, or the only one whose id starts so. One with a transcript comes first."""
         found = [session for session in self.sessions.values() if session.id.lower().startswith(prefix.lower())]
-        found = [session for session in found if session.id == prefix] or found
+        exact = [session for session in found if session.id == prefix]
+        whole = [session for session in found if not session.deleted]
+        found = exact or whole or found
         if not found or not prefix:
             raise Problem(f"no session or file named '{prefix}'")
         if len(found) > 1:
             raise Problem(f"'{prefix}' starts {len(found)} session ids: {', '.join(s.id for s in found[:3])}")
         return found[0]
 
-    def source_of(self, session: Session) -> Source:
-        return next(source for source in self.sources if source.key == session.source)
-
-    def live(self) -> dict[str, Activity]:
+    def live(self) -> dict[str, Registration]:
         """The running sessions, by key."""
-        live: dict[str, Activity] = {}
-        unregistered = set()
-        for source in self.sources:
-            if (running := source.running()) is None:
-                unregistered.add(source.key)
-            else:
-                live.update((f"{source.agent}:{name}", activity) for name, activity in running.items())
-        now = time.time()
-        for key, session in self.sessions.items():
-            if abs(now - session.updated) < RECENT_SECONDS and session.source in unregistered:
-                live[key] = "working" if session.busy else "waiting"
-        return {key: activity for key, activity in live.items() if key in self.sessions}
+        return running_sessions([source for source in self.sources if not source.prompts_only], self.sessions)
 
-    def select(self, query: Query, orphans: bool = False) -> list[Session]:
+    def select(self, query: Query, purpose: Purpose = "list", orphans: bool = False) -> list[Session]:
         """The sessions that pass a query's filters on sessions."""
-        states = query.values("is")
-        sessions = [*self.sessions.values(), *(self.orphans.values() if orphans else ())]
+        if purpose == "usage" or orphans:
+            sessions = [session for session in self.sessions.values() if not session.deleted or any(session.counts)]
+            sessions += self.orphans.values()
+        else:
+            sessions = list(filter(query.lists if purpose == "list" else query.searches, self.sessions.values()))
         if not query.filters:
             return sessions
-        return query.select(sessions, self.store.stars() if "starred" in states else (), self.live() if states else ())
+        states = query.values("is")
+        stars = self.store.stars() if "starred" in states else set()
+        live = self.live() if states else {}
+        blocked = {key for key, entry in live.items() if entry.state == "blocked"}
+        return query.select(sessions, stars, live, blocked)
 
-    def matching(self, query: Query, scope: Scope = "prompts", orphans: bool = False) -> list[Session]:
+    def matching(
+        self, query: Query, scope: Scope = "prompts", purpose: Purpose = "list", orphans: bool = False
+    ) -> list[Session]:
         """The sessions that pass a query's filters and have a hit for its words, newest first."""
-        sessions = self.select(query, orphans)
+        sessions = self.select(query, purpose, orphans)
         if query.words or query.wants_calls:
             from sessionview.index.search import sessions_with_hits
 
@@ -199,32 +260,50 @@ class History:
     def search(self, query: Query, scope: Scope, *, fork: bool) -> Generator[list[Hit], None, None]:
         from sessionview.index.search import search
 
-        return search(self.index, self.sources, self.select(query), query, scope, fork=fork)
+        return search(self.index, self.sources, self.select(query, "search"), query, scope, fork=fork)
+
+    # A session's parts and threads
+
+    def source_of(self, session: Session) -> Source:
+        return next(source for source in self.sources if source.key == session.source)
 
     def parts(self, session: Session) -> dict[str, StoredPart]:
         """By subagent, with the main thread under the empty name."""
-        with self.index.connect() as db:
-            return chosen_parts(db, self.sources, session.key)
+        return parts_of(self.index, self.sources, session.key)
+
+    def copies(self, session: Session | None = None) -> list[Copy]:
+        """Every copy of every transcript of one session, or of all. Those that count come first."""
+        return copies_of(self.index, self.sources, session.key if session else None)
 
     def main_thread(self, session: Session) -> Thread:
         return Thread(self.source_of(session), session.path)
 
+    def thread_of(self, session: Session, path: str, inline: str = "") -> Thread:
+        """The thread in one of a session's parts, such as a hit's."""
+        parts = () if path == session.path else self.parts(session).values()
+        source = next((part.source for part in parts if part.path == path), self.source_of(session))
+        return Thread(source, path, inline)
+
+    def subagents_of(self, session: Session, thread: Thread, block: Block) -> list[Thread]:
+        """The subagent that this block started or, for a workflow, all of them."""
+        if not block.call or block.call.action != "agent":
+            return []
+        return _started_by(block, thread, Subagents(self.parts(session).values()))
+
     def subagent_of(self, session: Session, thread: Thread, block: Block) -> Thread | None:
-        """Where the subagent that this block started is stored. While it runs, only its own part names the link."""
-        if not (call := block.call) or call.action != "agent":
-            return None
-        parts = [part for name, part in self.parts(session).items() if name and part.path != thread.path]
-        task = call.body.strip()
-        found = [
-            part
-            for part in parts
-            if call.subagent == part.facts.subagent
-            or (part.facts.launched_by and block.id.endswith(part.facts.launched_by))
-        ]
-        if not found and not call.subagent:
-            unclaimed = (part for part in parts if part.facts.opening and not part.facts.launched_by)
-            found = [part for part in unclaimed if task.startswith(part.facts.opening)]
-            found.sort(key=lambda part: abs(part.facts.started - block.time))
-        if found:
-            return Thread(found[0].source, found[0].path)
-        return thread._replace(inline=call.subagent) if call.inline else None
+        return next(iter(self.subagents_of(session, thread, block)), None)
+
+    def launcher_of(self, session: Session, parent: Thread, blocks: Iterable[Block], inner: Thread) -> Block | None:
+        """The one among a thread's blocks that started a subagent."""
+        subagents = Subagents(self.parts(session).values())
+        return next((block for block in blocks if inner in _started_by(block, parent, subagents)), None)
+
+
+def _started_by(block: Block, thread: Thread, subagents: Subagents) -> list[Thread]:
+    call = block.call
+    if not call or call.action != "agent":
+        return []
+    parts = subagents.started_by(block, call, thread.path)
+    if call.inline and not parts:
+        return [thread._replace(inline=call.subagent)]
+    return [Thread(part.source, part.path) for part in parts]

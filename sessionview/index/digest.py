@@ -7,56 +7,88 @@ import pickle
 import sqlite3
 import time
 from collections.abc import Set
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from sessionview.index.database import pack, unpack
+import stringzilla
+
+from sessionview.index.database import pack, reading, unpack
+from sessionview.index.deeds import Deed, deeds_of
+from sessionview.index.ledger import Ledger, claim_key, hashed_key
+from sessionview.index.parts import source_name as source_name
 from sessionview.index.segments import (
     ASIDES,
     CALLS,
     PROMPTS,
     TALK,
-    Row,
+    Entry,
     Segment,
-    call_row,
+    call_entry,
     call_segments,
     segment_ids,
-    text_row,
+    text_entry,
     text_segments,
 )
-from sessionview.index.tally import Ledger, ledger
-from sessionview.model import DAY, Facts, Usage
+from sessionview.index.turns import Turns
+from sessionview.model import DAY, Block, Facts, Usage
 from sessionview.sources.base import Part, Reader, Source, read_all
 from sessionview.sources.parser import Update, merged
 
-CURSOR_SIZE, CURSOR_DAYS = 2 << 20, 3
+CURSOR_SIZE = 2 << 20
+CURSOR_DAYS = 3
 """A cursor is kept for a part that is slow to read again and likely to grow."""
+CHECKSUM_STEP = 256 << 10
 
-_LAYERS = {"prompt": PROMPTS, "reply": TALK, "thinking": TALK}
+_LAYER_BY_KIND = {"prompt": PROMPTS, "reply": TALK, "thinking": TALK}
 
 
 class Digest(NamedTuple):
     facts: Facts
     segments: list[Segment]
+    touched: list[bytes]
+    """For each segment of calls, the files that they read or edited."""
     ledger: Ledger
+    deeds: bytes
+    """Packed pairs of a hashed key, as in the ledger, and the fields of a `Deed`."""
     cursor: bytes | None
 
 
-def source_name(source: Source) -> str:
-    return ascii(source.key)
+@dataclass
+class Notes:
+    """What is gathered from a part besides its entries."""
+
+    usage: dict[str, Usage] = field(default_factory=dict)
+    turns: Turns = field(default_factory=Turns)
+    deeds: dict[str, list[Deed]] = field(default_factory=dict)
+    """By block."""
+    users_words: set[str] = field(default_factory=set)
+    """The blocks that are searched along with the prompts."""
+
+
+class Cursor(NamedTuple):
+    """What it takes, besides the stored segments, to go on reading a part. It holds no tool output."""
+
+    reader: Reader
+    notes: Notes
+    size: int
+    checksum: int
+    """Of the file's first `size` bytes. If any of them changes, the whole part is read again."""
 
 
 class Digester:
     def __init__(self, source: Source, part: Part) -> None:
-        self.source, self.part = source, part
-        self.reader: Reader = source.open(part.path)
-        self.texts: dict[str, Row] = {}
-        self.calls: dict[str, Row] = {}
-        self.usage: dict[str, Usage] = {}
+        self.source = source
+        self.part = part
+        self.reader = source.open(part.path)
+        self.texts: dict[str, Entry] = {}
+        self.calls: dict[str, Entry] = {}
+        self.notes = Notes()
+        self._keeps_cursor = part.size >= CURSOR_SIZE and part.modified > time.time() - CURSOR_DAYS * DAY
+        self._checksum = Checksum(part.path)
 
     def resume(self, db: sqlite3.Connection) -> None:
-        """Go on from the stored cursor, if there is one, with the rows that were stored with it."""
-        db.execute("BEGIN")
-        with db:
+        """Go on from the stored cursor, with the entries that were stored with it, unless the file was rewritten."""
+        with reading(db):
             found = db.execute(
                 "SELECT id, cursor FROM parts JOIN ledgers ON part = id"
                 " WHERE source = ? AND path = ? AND cursor NOT NULL",
@@ -64,49 +96,122 @@ class Digester:
             ).fetchone()
             if not found:
                 return
-            stored = db.execute("SELECT * FROM segments WHERE id BETWEEN ? AND ?", segment_ids(found[0])).fetchall()
-        reader, usage = unpack(found[1])
-        self.reader, self.usage = pickle.loads(reader), {row[0]: Usage._make(row) for row in usage}
+            part_id, packed = found
+            stored = db.execute("SELECT * FROM segments WHERE id BETWEEN ? AND ?", segment_ids(part_id)).fetchall()
+        cursor: Cursor = pickle.loads(unpack(packed))
+        if cursor.size > self.part.size or self._checksum.up_to(cursor.size) != cursor.checksum:
+            self._checksum = Checksum(self.part.path)
+            return
+        self.reader = cursor.reader
+        self.notes = cursor.notes
         for _, *columns in stored:
             segment = Segment.stored(columns)
-            (self.calls if segment.layer == CALLS else self.texts).update((row[1], row) for row in segment.rows())
+            entries = self.calls if segment.layer == CALLS else self.texts
+            entries.update((entry.id, entry) for entry in segment.entries())
 
     def run(self) -> Digest | None:
         """None if the reader finds nothing new."""
+        # Summed before it is parsed, so that a change in between is noticed next time.
+        checksum = self._checksum.up_to(self.part.size) if self._keeps_cursor else 0
         for update in read_all(self.reader):
             self._take(update)
             if update.facts:
-                return self._digest(update.facts, update.abandoned)
+                return self._digest(update.facts, update.abandoned, checksum)
         return None
 
     def _take(self, update: Update) -> None:
         if update.reset:
-            self.texts, self.calls, self.usage = {}, {}, {}
-        texts, calls, usage, modified = self.texts, self.calls, self.usage, self.part.modified
+            self.texts.clear()
+            self.calls.clear()
+            self.notes = Notes()
         for block in update.blocks:
-            if block.call and block.kind != "notice":
-                calls[block.id] = call_row(block, block.time or modified)
-            elif block.kind != "image":
-                texts[block.id] = text_row(block, block.time or modified)
+            if block.kind != "image":
+                self._take_block(block)
+        usage = self.notes.usage
         for request in update.usage:
-            if (known := usage.setdefault(request.key, request)) is not request:
-                usage[request.key] = merged(known, request)
+            known = usage.get(request.key)
+            usage[request.key] = merged(known, request) if known else request
 
-    def _digest(self, facts: Facts, abandoned: Set[str]) -> Digest:
-        layers: list[list[Row]] = [[], [], []]
-        for row in self.texts.values():
-            layers[ASIDES if facts.subagent or row[5] else _LAYERS.get(row[2], ASIDES)].append(row)
-        calls = list(self.calls.values())
-        segments = [segment for layer, rows in enumerate(layers) for segment in text_segments(layer, rows)]
-        segments += call_segments(calls, self.source.seekable, self.part.size)
-        prompts = [row for row in layers[PROMPTS] if row[8] not in abandoned]
-        counted = ledger(self.usage.values(), prompts, [row for row in calls if row[2] == "tool"], self.part.modified)
-        return Digest(facts, segments, counted, self._cursor())
+    def _take_block(self, block: Block) -> None:
+        notes = self.notes
+        when = block.time or self.part.modified
+        turn = notes.turns.place(block)
+        if block.call and block.kind != "notice":
+            entry = self.calls[block.id] = call_entry(block, block.call, when, turn)
+            if block.kind == "command" and block.is_users_words:
+                self.texts[block.id] = text_entry(block, when, turn)
+        else:
+            entry = self.texts[block.id] = text_entry(block, when, turn)
+        if block.kind not in _LAYER_BY_KIND and block.kind != "tool" and block.is_users_words:
+            notes.users_words.add(block.id)
+        deeds = deeds_of(block, entry)
+        if deeds or block.id in notes.deeds:
+            notes.deeds[block.id] = deeds
 
-    def _cursor(self) -> bytes | None:
-        if self.part.size < CURSOR_SIZE or self.part.modified < time.time() - CURSOR_DAYS * DAY:
+    def _digest(self, facts: Facts, abandoned: Set[str], checksum: int) -> Digest:
+        self.notes.turns.renumber((self.texts, self.calls), abandoned)
+        layers: dict[int, list[Entry]] = {PROMPTS: [], TALK: [], ASIDES: []}
+        for entry in self.texts.values():
+            layers[ASIDES if facts.subagent else self._layer_of(entry)].append(entry)
+        segments = [segment for layer, entries in layers.items() for segment in text_segments(layer, entries)]
+        if self.source.prompts_only:
+            return Digest(facts, segments, [], Ledger([], [], []), pack([]), None)
+        touched = []
+        for segment, files in call_segments(list(self.calls.values()), self.source.seekable, self.part.size):
+            segments.append(segment)
+            touched.append(files)
+        prompts = [entry for entry in layers[PROMPTS] if entry.kind == "prompt" and entry.turn]
+        deeds = self._packed_deeds(prompts)
+        return Digest(facts, segments, touched, self._ledger(prompts), deeds, self._cursor(checksum))
+
+    def _layer_of(self, entry: Entry) -> int:
+        if entry.thread:
+            return ASIDES
+        if entry.id in self.notes.users_words:
+            return PROMPTS
+        return _LAYER_BY_KIND.get(entry.kind, ASIDES)
+
+    def _ledger(self, prompts: list[Entry]) -> Ledger:
+        tools = [entry for entry in self.calls.values() if entry.kind == "tool"]
+        ledger = Ledger.of(self.notes.usage.values(), prompts, tools, self.part.modified)
+        if any(request.input or request.output or request.cache_read for request in self.notes.usage.values()):
+            return ledger
+        answers = tools + [entry for entry in self.texts.values() if entry.kind == "reply"]
+        return ledger._replace(unmetered=max((entry.time for entry in answers if not entry.inherited), default=0))
+
+    def _packed_deeds(self, prompts: list[Entry]) -> bytes:
+        standing = {entry.id for entry in prompts}
+        rows = []
+        for block_id, deeds in self.notes.deeds.items():
+            entry = self.calls.get(block_id) or self.texts[block_id]
+            if entry.kind != "prompt" or block_id in standing:
+                key = hashed_key(claim_key(entry))
+                rows += [(key, tuple(deed)) for deed in deeds]
+        return pack(rows)
+
+    def _cursor(self, checksum: int) -> bytes | None:
+        if not self._keeps_cursor:
             return None
         try:
-            return pack((pickle.dumps(self.reader), list(map(tuple, self.usage.values()))))
-        except RecursionError:
+            return pack(pickle.dumps(Cursor(self.reader, self.notes, self.part.size, checksum)))
+        except (RecursionError, pickle.PicklingError):
+            # A parser refuses while it holds a tool's output.
             return None
+
+
+class Checksum:
+    """Of ever longer beginnings of a file, reading each byte once. A part that is no file sums to a constant."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self._offset = 0
+        self._hasher = stringzilla.Hasher()
+
+    def up_to(self, size: int) -> int:
+        if os.path.isfile(self.path):
+            with open(self.path, "rb", 0) as file:
+                file.seek(self._offset)
+                while self._offset < size and (chunk := file.read(min(CHECKSUM_STEP, size - self._offset))):
+                    self._hasher.update(chunk)
+                    self._offset += len(chunk)
+        return int(self._hasher.digest())

@@ -1,117 +1,107 @@
-"""Sessions out of parts: which copy counts, what it is called, and whose a copied reply is."""
+"""Sessions out of parts: what each is called, what it adds up to, and whose a copied reply is."""
 
 from __future__ import annotations
 
-import os
-import re
 import sqlite3
 import time
-from collections.abc import Iterable, Mapping, Set
-from functools import lru_cache
+from collections.abc import Iterable, Sequence, Set
 from pathlib import Path
 from typing import NamedTuple
 
-from sessionview.index.database import pack, seal, unpack, unseal
-from sessionview.index.digest import source_name
-from sessionview.index.prices import Prices
-from sessionview.index.tally import Ledger, Tally, unhashed
-from sessionview.model import Facts, Session
+from sessionview.index import parts
+from sessionview.index.database import Index, pack_small
+from sessionview.index.ledger import Ledger, joined, own_share, unhashed
+from sessionview.index.parts import Copy as Copy
+from sessionview.index.parts import StoredPart, chosen_parts
+from sessionview.index.prices import Overrides, Prices
+from sessionview.index.tally import Tally, models_by_use
+from sessionview.model import Session
+from sessionview.model.sessions import TITLE_LENGTH
 from sessionview.sources.base import Source
 from sessionview.text import one_line
 
-TITLE_LENGTH = 200
+
+class Claim(NamedTuple):
+    """The hashed keys of all that a session holds."""
+
+    key: str
+    ceded: bytes
+    """Those that count in another session."""
+    own: bytes
+    inherited: bytes
 
 
-class StoredPart(NamedTuple):
-    id: int
-    source: Source
-    path: str
-    size: int
-    modified: float
-    facts: Facts
+def stored_ledger(db: sqlite3.Connection, part_id: int) -> Ledger:
+    for (blob,) in db.execute("SELECT ledger FROM ledgers WHERE part = ?", (part_id,)).fetchall():
+        return Ledger.unpacked(blob)
+    raise sqlite3.DatabaseError("a row is missing")
 
 
-def chosen_parts(db: sqlite3.Connection, sources: Iterable[Source], key: str) -> dict[str, StoredPart]:
-    """A session's parts by subagent. Among copies an original beats the archive, then the latest message wins."""
-    named = {source_name(source): source for source in sources}
-    rows = db.execute("SELECT id, source, path, size, modified, facts FROM parts WHERE session = ?", (key,))
-    parts = [
-        StoredPart(number, named[source], os.fsdecode(path), size, modified, Facts(*unseal(facts)))
-        for number, source, path, size, modified, facts in rows
-        if source in named
-    ]
-    parts.sort(key=lambda part: (part.source.origin != "archive", part.facts.updated, part.size, part.path))
-    return {part.facts.subagent: part for part in parts if part.facts.listed}
+def ceded_by(db: sqlite3.Connection, key: str) -> set[int]:
+    rows = db.execute("SELECT ceded FROM claims WHERE key = ?", (key,)).fetchall()
+    return {hashed for (ceded,) in rows for hashed in unhashed(ceded)}
 
 
-class Copy(NamedTuple):
-    session: str
-    source: Source
-    path: str
-
-
-def copies_of(db: sqlite3.Connection, sources: Iterable[Source], key: str | None = None) -> list[Copy]:
-    """Every copy of every part of one session, or of all sessions. The chosen ones come first."""
-    named = {source_name(source): source for source in sources}
-    where, values = ("WHERE session = ?", [key]) if key else ("", [])
-    rows = db.execute(f"SELECT session, source, path FROM parts {where} ORDER BY NOT chosen, path", values)
-    return [Copy(session, named[source], os.fsdecode(path)) for session, source, path in rows if source in named]
-
-
-class Builder:
+class SessionBuilder:
     """Writes the rows that are derived from parts. Call it inside a transaction."""
 
-    def __init__(
-        self, db: sqlite3.Connection, sources: list[Source], prices: Mapping[str, Mapping[str, float]]
-    ) -> None:
-        self.db, self.sources, self.prices = db, sources, Prices(db, prices)
+    def __init__(self, db: sqlite3.Connection, sources: Sequence[Source], prices: Overrides) -> None:
+        self.db = db
+        self.sources = sources
+        self.prices = Prices(db, prices)
         self.ledgers: dict[int, Ledger] = {}
         """By part, those that need not be read back."""
+        self._loose = any(source.origin == "file" for source in sources)
 
-    def build(self, key: str, ceded: Set[int] = frozenset()) -> None:
-        db, parts = self.db, chosen_parts(self.db, self.sources, key)
-        numbers = ",".join(str(part.id) for part in parts.values())
-        db.execute(f"UPDATE parts SET chosen = id IN ({numbers}) WHERE session = ?", (key,))
+    def build(self, key: str, ceded: Set[int] | None = None) -> None:
+        """Unless told otherwise, the session cedes what it did before."""
+        db = self.db
+        parts = chosen_parts(db, self.sources, key)
+        chosen = ",".join(str(part.id) for part in parts.values())
+        db.execute(f"UPDATE parts SET chosen = id IN ({chosen}) WHERE session = ?", (key,))
         if not parts:
-            for table in ("sessions", "tallies", "claims"):
-                db.execute(f"DELETE FROM {table} WHERE key = ?", (key,))
+            drop_session(db, key)
             return
-        ledgers = [self.ledgers.get(part.id) or self._stored_ledger(part.id) for part in parts.values()]
-        tally = Tally(ledgers, ceded, self.prices)
-        if self.sources[0].origin == "file" and tally.claims[1]:
+        ledgers = [self.ledgers.get(part.id) or stored_ledger(db, part.id) for part in parts.values()]
+        runs = [run for ledger in ledgers for run in ledger.runs]
+        own = b"".join(run.keys for run in runs if not run.inherited)
+        inherited = b"".join(run.keys for run in runs if run.inherited)
+        if ceded is None:
+            ceded = ceded_by(db, key)
+        if self._loose:
             # A loose fork has no original at hand to cede to.
-            tally = Tally(ledgers, set(unhashed(tally.claims[1])), self.prices)
-        session = self._session(parts, tally)
-        rank = f"{not session.path:d}{bool(session.parent):d}{session.started:015.3f}{session.updated:015.3f}{key}"
-        claims = key, rank, _signature(ceded), *tally.claims
-        db.execute("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?)", (key, time.time_ns(), seal(tuple(session))))
-        db.execute("INSERT OR REPLACE INTO tallies VALUES (?, ?)", (key, pack((tally.spend, tally.work))))
-        db.execute("INSERT OR REPLACE INTO claims VALUES (?, ?, ?, ?, ?)", claims)
+            ceded = {*ceded, *unhashed(inherited)}
+        tally = Tally.of(own_share(ledgers, ceded), self.prices)
+        session = self._session(parts, tally, models_by_use(ledgers))
+        packed = pack_small(tuple(session))
+        claim = Claim(key, joined(sorted(ceded)), own, inherited)
+        db.execute("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?)", (key, time.time_ns(), packed))
+        db.execute("INSERT OR REPLACE INTO tallies VALUES (?, ?)", (key, tally.packed()))
+        db.execute(
+            "INSERT OR REPLACE INTO claims (key, ceded, own, inherited, rank) VALUES (?, ?, ?, ?, ?)",
+            (*claim, _rank(session)),
+        )
 
     def settle(self) -> None:
         """Give whatever several sessions hold to one of them: the original, and failing that the oldest copy."""
-        rows = self.db.execute("SELECT key, ceded, own, inherited FROM claims ORDER BY rank").fetchall()
-        claimed: set[int] = set()
-        ceded: dict[str, set[int]] = {row[0]: set() for row in rows}
-        for column in (2, 3):
-            for row in rows:
-                keys = unhashed(row[column])
-                ceded[row[0]].update(claimed.intersection(keys))
-                claimed.update(keys)
-        for key, signature, _, _ in rows:
-            if signature != _signature(ceded[key]):
-                self.build(key, ceded[key])
+        rows = self.db.execute("SELECT key, ceded, own, inherited FROM claims ORDER BY rank")
+        claims = list(map(Claim._make, rows))
+        holdings = [(claim.key, claim.own) for claim in claims] + [(claim.key, claim.inherited) for claim in claims]
+        ceded: dict[str, set[int]] = {claim.key: set() for claim in claims}
+        taken: set[int] = set()
+        for key, held in holdings:
+            hashes = unhashed(held)
+            ceded[key].update(taken.intersection(hashes))
+            taken.update(hashes)
+        for claim in claims:
+            if claim.ceded != joined(sorted(ceded[claim.key])):
+                self.build(claim.key, ceded[claim.key])
 
-    def _stored_ledger(self, part_id: int) -> Ledger:
-        found = self.db.execute("SELECT ledger FROM ledgers WHERE part = ?", (part_id,)).fetchone()
-        return Ledger._make(unpack(found and found[0]))
-
-    def _session(self, parts: dict[str, StoredPart], tally: Tally) -> Session:
+    def _session(self, parts: dict[str, StoredPart], tally: Tally, main_models: Iterable[str]) -> Session:
         main = parts.get("") or next(iter(parts.values()))
         facts = main.facts
         title = one_line(facts.title or self._title_from_elsewhere(main.id), TITLE_LENGTH)
-        models = [model for model, _ in tally.replies.most_common()] + sorted(model for _, model in tally.spend)
-        spend, work = tally.spend.values(), tally.work.values()
+        other_models = sorted(spend.model for spend in tally.spend if spend.input or spend.output)
         return Session(
             agent=main.source.agent,
             id=facts.session,
@@ -120,7 +110,7 @@ class Builder:
             title=title or one_line(facts.topic or facts.opening, TITLE_LENGTH) or "Untitled",
             titled=bool(title),
             cwd=facts.cwd,
-            project=project_of(facts.cwd) or facts.folder or "Unknown",
+            project=facts.cwd or facts.folder or "Unknown",
             branch=facts.branch,
             version=facts.version,
             parent=facts.parent,
@@ -129,12 +119,17 @@ class Builder:
             modified=main.modified,
             size=sum(part.size for part in parts.values()),
             prompts=facts.prompts,
-            added=sum(sums[1] for sums in work),
-            removed=sum(sums[2] for sums in work),
-            models=tuple(dict.fromkeys(models)),
-            counts=tuple(sum(sums[column] for sums in spend) for column in range(4)),
-            cost=sum(sums[4] or 0.0 for sums in spend),
-            unpriced=tuple(sorted({model for (_, model), sums in tally.spend.items() if sums[4] is None})),
+            added=sum(work.added for work in tally.work),
+            removed=sum(work.removed for work in tally.work),
+            models=tuple(dict.fromkeys([*main_models, *other_models])),
+            counts=(
+                sum(spend.input for spend in tally.spend),
+                sum(spend.output for spend in tally.spend),
+                sum(spend.cache_read for spend in tally.spend),
+                sum(spend.cache_write for spend in tally.spend),
+            ),
+            cost=sum(spend.cost or 0.0 for spend in tally.spend),
+            unpriced=tuple(sorted({spend.model for spend in tally.spend if spend.cost is None})),
             automated=facts.automated,
             archived=main.source.origin == "archive",
             busy=facts.busy,
@@ -143,32 +138,29 @@ class Builder:
             continued_in=facts.continued_in,
             exempt=facts.exempt,
             trivial=facts.trivial,
+            deleted=main.source.prompts_only,
+            remote=facts.remote,
         )
 
     def _title_from_elsewhere(self, part_id: int) -> str:
-        found = self.db.execute(
+        rows = self.db.execute(
             "SELECT given.title FROM anchors AS own JOIN anchors AS given USING (anchor)"
-            " WHERE own.part = ? AND own.title IS NULL AND given.title NOT NULL ORDER BY given.title",
+            " WHERE own.part = ? AND own.title IS NULL AND given.title NOT NULL",
             (part_id,),
-        ).fetchone()
-        return str(found[0]) if found else ""
+        )
+        return min((str(title) for (title,) in rows), default="")
 
 
-@lru_cache(4096)
-def project_of(cwd: str) -> str:
-    """A directory's place in the tree: itself, or for a git worktree a place under its repository."""
-    cwd = cwd.replace("\\", "/") if re.match(r"[A-Za-z]:\\", cwd) else cwd
-    repository, marker, name = cwd.partition("/.claude/worktrees/")
-    if marker:
-        return f"{repository}/{name}"
-    try:
-        link = Path(cwd, ".git").read_text("utf-8") if cwd and Path(cwd, ".git").is_file() else ""
-    except (OSError, ValueError):
-        link = ""
-    if found := re.match(r"gitdir: (.+)/\.git/worktrees/", link):
-        return f"{os.path.normpath(os.path.join(cwd, found[1]))}/{os.path.basename(cwd)}"
-    return cwd
+def drop_session(db: sqlite3.Connection, key: str) -> None:
+    for table in ("sessions", "tallies", "claims"):
+        db.execute(f"DELETE FROM {table} WHERE key = ?", (key,))
 
 
-def _signature(keys: Set[int]) -> int:
-    return sum(keys) % (1 << 63)
+def _rank(session: Session) -> str:
+    """Text that sorts the better claim first: a listed session, one that is no fork, then the older."""
+    unlisted = session.deleted or not session.path
+    return f"{unlisted:d}{bool(session.parent):d}{session.started:015.3f}{session.updated:015.3f}{session.key}"
+
+
+def copies_of(db: sqlite3.Connection, sources: Iterable[Source], key: str | None = None) -> list[Copy]:
+    return parts.copies_of(Index(Path(db.execute("PRAGMA database_list").fetchone()[2])), sources, key)

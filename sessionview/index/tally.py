@@ -1,146 +1,152 @@
-"""What is counted, by quarter hour, from which any time zone's days and hours can be made.
-
-A part's ledger lists its requests, prompts and tool calls under hashed keys, in columns. A session's tally adds its
-parts' ledgers up, without what another session or another part has a better claim to.
-"""
+"""A session's ledgers added up and priced, by quarter hour."""
 
 from __future__ import annotations
 
-from array import array
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence, Set
-from itertools import compress, groupby
-from operator import itemgetter
-from typing import Any, NamedTuple, TypeVar
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import NamedTuple, TypeVar
 
-import stringzilla
+from sessionview.index.database import Index, pack, unpack
+from sessionview.index.ledger import SLOT, CallColumns, Ledger, RequestColumns, hashed_key, unhashed
+from sessionview.index.prices import Prices, Tier, cost
 
-from sessionview.index.prices import Prices, cost
-from sessionview.index.segments import Entry, Row, encoded
-from sessionview.model import Usage
+__all__ = ["SLOT", "UNKNOWN_MODEL", "Spend", "Tally", "Work", "charges_in", "hashed_key", "packed_tallies"]
 
-SLOT = 900
+UNKNOWN_MODEL = "unknown"
 
-Columns = Sequence[Sequence[Any]]
 Label = TypeVar("Label")
 
 
-class Ledger(NamedTuple):
-    """Lists of pages. A page holds the arguments of the method of `Tally` that adds it."""
+@dataclass(slots=True)
+class Spend:
+    """What one model consumed in one slot."""
 
-    requests: list[tuple[bool, bool, bytes, bytes, Columns]]
-    prompts: list[tuple[bool, bytes, Columns]]
-    calls: list[tuple[bool, bytes, Columns]]
-
-    @property
-    def models(self) -> set[str]:
-        return set().union(*(columns[1] for *_, columns in self.requests))
-
-
-def ledger(usage: Iterable[Usage], prompts: Iterable[Row], calls: Iterable[Row], fallback_time: float) -> Ledger:
-    def slots(times: Sequence[float]) -> list[int]:
-        return [int(time or fallback_time) // SLOT for time in times]
-
-    book = Ledger([], [], [])
-    for page in _pages(Usage, usage, "side", "inherited"):
-        columns: Columns = slots(page.time), page.model, page.premium, *page[3:9]
-        book.requests.append((page.side[0], page.inherited[0], _hashed(page.key), _hashed(page.message), columns))
-    for page in _pages(Entry, prompts, "inherited"):
-        keys = [(key or name) + text for key, name, text in zip(page.key, page.id, page.text, strict=True)]
-        book.prompts.append((page.inherited[0], _hashed(keys), [slots(page.time)]))
-    for page in _pages(Entry, calls, "inherited"):
-        keys = [key or name for key, name in zip(page.key, page.id, strict=True)] if any(page.key) else page.id
-        skills = []
-        if "skill" in page.action:
-            skills = [text if action == "skill" else "" for text, action in zip(page.text, page.action, strict=True)]
-        columns = slots(page.time), page.name, skills, page.added, page.removed, page.committed
-        book.calls.append((page.inherited[0], _hashed(keys), columns))
-    return book
+    slot: int
+    model: str
+    input: int = 0
+    output: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+    cost: float | None = None
+    """None if the model has no price, or the tokens were not recorded."""
 
 
-def _pages(kind: Any, rows: Iterable[Row], *shared: str) -> Iterator[Any]:
-    """Runs of rows that agree in some fields, each as one named tuple whose fields are columns."""
-    for _, run in groupby(rows, itemgetter(*map(kind._fields.index, shared))):
-        yield kind(*zip(*run, strict=True))
+@dataclass(slots=True)
+class Work:
+    """What was done in one slot."""
+
+    slot: int
+    prompts: int = 0
+    added: int = 0
+    removed: int = 0
+    commits: int = 0
+    tools: list[str] = field(default_factory=list)
+    """A name for each call."""
+    skills: list[str] = field(default_factory=list)
+
+
+class Tally(NamedTuple):
+    spend: list[Spend]
+    work: list[Work]
+
+    @classmethod
+    def of(cls, ledgers: Sequence[Ledger], prices: Prices) -> Tally:
+        return cls(_spend(ledgers, prices), _work(ledgers))
+
+    @classmethod
+    def unpacked(cls, blob: bytes) -> Tally:
+        spend, work = unpack(blob)
+        return cls([Spend(*row) for row in spend], [Work(*row) for row in work])
+
+    def packed(self) -> bytes:
+        spend = [(s.slot, s.model, s.input, s.output, s.cache_read, s.cache_write, s.cost) for s in self.spend]
+        work = [(w.slot, w.prompts, w.added, w.removed, w.commits, w.tools, w.skills) for w in self.work]
+        return pack((spend, work))
+
+
+def packed_tallies(index: Index) -> dict[str, bytes]:
+    """By session key, all of one moment. See `Tally.unpacked`."""
+    with index.connect() as db:
+        return dict(db.execute("SELECT key, tally FROM tallies").fetchall())
+
+
+def charges_in(ledger: Ledger, prices: Prices) -> dict[int, float | None]:
+    """The dollars of each request, by its hashed key. None where the model has no price."""
+    charges: dict[int, float | None] = {}
+    for run in ledger.requests:
+        for key, slot, model, premium, *counts in zip(unhashed(run.keys), *run.columns, strict=True):
+            tiers = prices.tiers(model, slot * SLOT)
+            if any(counts):
+                charges[key] = cost(tiers, counts, premium) if tiers else None
+    return charges
+
+
+def models_by_use(ledgers: Iterable[Ledger]) -> list[str]:
+    """Those of the main thread, the most used first."""
+    replies: Counter[str] = Counter()
+    for ledger in ledgers:
+        for run in ledger.requests:
+            if not run.side:
+                replies.update(RequestColumns(*run.columns).models)
+    return [model for model, _ in replies.most_common()]
+
+
+def _spend(ledgers: Sequence[Ledger], prices: Prices) -> list[Spend]:
+    sums: dict[tuple[int, str], Spend] = {}
+    for run in (run for ledger in ledgers for run in ledger.requests):
+        slots, models, premiums, *count_columns = run.columns
+        for (slot, model, premium), stretch in _stretches(zip(slots, models, premiums, strict=True)):
+            counts = [column[stretch] for column in count_columns]
+            if any(map(any, counts)):
+                spend = sums.setdefault((slot, model), Spend(slot, model))
+                _add(spend, counts, prices.tiers(model, slot * SLOT), premium)
+    unmetered = max((ledger.unmetered for ledger in ledgers), default=0)
+    if unmetered and not sums:
+        return [Spend(int(unmetered) // SLOT, UNKNOWN_MODEL)]
+    return list(sums.values())
+
+
+def _add(spend: Spend, counts: list[list[int]], tiers: list[Tier], premium: float) -> None:
+    totals = list(map(sum, counts))
+    fresh, output, read, written, written_1h, _ = totals
+    spend.input += fresh
+    spend.output += output
+    spend.cache_read += read
+    spend.cache_write += written + written_1h
+    if not tiers:
+        return
+    # A tier applies to one request, so tokens may be summed first only where there is a single tier.
+    requests: Iterable[Sequence[int]] = zip(*counts, strict=True) if len(tiers) > 1 else [totals]
+    spend.cost = (spend.cost or 0.0) + sum(cost(tiers, request, premium) for request in requests)
+
+
+def _work(ledgers: Sequence[Ledger]) -> list[Work]:
+    sums: defaultdict[int, Work] = defaultdict(lambda: Work(0))
+    for ledger in ledgers:
+        for run in ledger.prompts:
+            (slots,) = run.columns
+            for slot in slots:
+                sums[slot].prompts += 1
+        for run in ledger.calls:
+            calls = CallColumns(*run.columns)
+            for slot, stretch in _stretches(calls.slots):
+                work = sums[slot]
+                work.added += sum(calls.added[stretch])
+                work.removed += sum(calls.removed[stretch])
+                work.commits += sum(calls.committed[stretch])
+                work.tools += calls.tools[stretch]
+                work.skills += filter(None, calls.skills[stretch])
+    for slot, work in sums.items():
+        work.slot = slot
+    return list(sums.values())
 
 
 def _stretches(labels: Iterable[Label]) -> Iterator[tuple[Label, slice]]:
-    stop = 0
+    """Each run of equal labels, with its place."""
+    start = 0
     for label, run in groupby(labels):
-        yield label, slice(stop, stop := stop + len(list(run)))
-
-
-def _hashed(keys: Sequence[str]) -> bytes:
-    return array("Q", map(stringzilla.hash, encoded(keys))).tobytes()
-
-
-def unhashed(blob: bytes | bytearray) -> list[int]:
-    return memoryview(blob).cast("Q").tolist()
-
-
-class Tally:
-    def __init__(self, ledgers: Sequence[Ledger], ceded: Set[int], prices: Prices) -> None:
-        self.spend: dict[tuple[int, str], list[Any]] = {}
-        """By slot and model: input, output, cache read, cache write, and cost or None."""
-        self.work: dict[int, list[Any]] = {}
-        """By slot: prompts, lines added, lines removed, commits, and the name of each tool and each skill used."""
-        self.replies: Counter[str] = Counter()
-        """In the main thread, by model, ceded ones included."""
-        self.claims = bytearray(), bytearray()
-        """The keys of what is its own, and of what it inherited."""
-        self._taken, self._prices = set(ceded), prices
-        requests = sorted((page for book in ledgers for page in book.requests), key=itemgetter(0))
-        replied = b"".join(page[3] for page in requests if not page[0]) if requests and requests[-1][0] else b""
-        self._replied = set(unhashed(replied)) - {stringzilla.hash(b"")}
-        for request_page in requests:
-            self._add_requests(*request_page)
-        for book in ledgers:
-            for page in book.prompts:
-                self._add_prompts(*page)
-            for page in book.calls:
-                self._add_calls(*page)
-
-    def _claim(self, inherited: bool, blob: bytes, columns: Columns) -> Columns:
-        """The columns without the rows that count elsewhere."""
-        self.claims[inherited].extend(blob)
-        keys, taken = unhashed(blob), self._taken
-        if not taken.isdisjoint(keys):
-            counted = [key not in taken for key in keys]
-            columns = [list(compress(column, counted)) for column in columns]
-        taken.update(keys)
-        return columns
-
-    def _add_requests(self, side: bool, inherited: bool, keys: bytes, messages: bytes, columns: Columns) -> None:
-        if not side:
-            self.replies.update(columns[1])
-        elif not self._replied.isdisjoint(unhashed(messages)):
-            # A side thread replays the main one's replies under new request ids.
-            self._taken.update(compress(unhashed(keys), map(self._replied.__contains__, unhashed(messages))))
-        slots, models, premiums, *tokens = self._claim(inherited, keys, columns)
-        for (slot, model, premium), stretch in _stretches(zip(slots, models, premiums, strict=True)):
-            run = [column[stretch] for column in tokens]
-            fresh, output, read, written, written_1h, _ = totals = list(map(sum, run))
-            if any(totals):
-                tiers = self._prices.tiers(model, slot * SLOT)
-                sums = self.spend.setdefault((slot, model), [0, 0, 0, 0, 0.0 if tiers else None])
-                sums[:4] = sums[0] + fresh, sums[1] + output, sums[2] + read, sums[3] + written + written_1h
-                # A tier applies to one request, so tokens may be summed first only where there are no tiers.
-                for request in zip(*run, strict=True) if len(tiers) > 1 else [totals] * len(tiers):
-                    sums[4] += cost(tiers, request, premium)
-
-    def _add_prompts(self, inherited: bool, keys: bytes, columns: Columns) -> None:
-        for slot in self._claim(inherited, keys, columns)[0]:
-            self._work_in(slot)[0] += 1
-
-    def _add_calls(self, inherited: bool, keys: bytes, columns: Columns) -> None:
-        slots, tools, skills, added, removed, committed = self._claim(inherited, keys, columns)
-        for slot, stretch in _stretches(slots):
-            sums = self._work_in(slot)
-            sums[1] += sum(added[stretch])
-            sums[2] += sum(removed[stretch])
-            sums[3] += sum(committed[stretch])
-            sums[4] += tools[stretch]
-            sums[5] += filter(None, skills[stretch])
-
-    def _work_in(self, slot: int) -> list[Any]:
-        return self.work.get(slot) or self.work.setdefault(slot, [0, 0, 0, 0, [], []])
+        stop = start + len(list(run))
+        yield label, slice(start, stop)
+        start = stop

@@ -7,10 +7,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from functools import cache
+from operator import add
 
-from sessionview.index.database import Index, unpack
-from sessionview.index.tally import SLOT
-from sessionview.model import Session, Tokens
+from sessionview.index.database import Index
+from sessionview.index.tally import SLOT, Spend, Tally, Work, packed_tallies
+from sessionview.model import Session, Tokens, mcp_tool
 from sessionview.query import Query
 
 
@@ -45,14 +46,15 @@ class Report:
         """By session key."""
         self.tools: Table = defaultdict(Amount)
         self.skills: Table = defaultdict(Amount)
+        self._local = cache(lambda slot: datetime.fromtimestamp(slot * SLOT))
 
     @property
     def servers(self) -> Table:
         """Calls by MCP server."""
         servers: Table = defaultdict(Amount)
         for name, amount in self.tools.items():
-            if name.startswith("mcp__"):
-                server = servers[name.split("__")[1]]
+            if tool := mcp_tool(name):
+                server = servers[tool.server]
                 server.count += amount.count
                 server.sessions |= amount.sessions
         return servers
@@ -70,49 +72,55 @@ class Report:
 
     def gather(self, index: Index, sessions: Sequence[Session], query: Query) -> Iterator[None]:
         """Add up the sessions within the query's dates and models. Yields after each, so a caller can keep time."""
-        with index.connect() as db:
-            tallies = dict(db.execute("SELECT key, tally FROM tallies").fetchall())
-        first, last = query.since / SLOT, query.until / SLOT
-        local = cache(lambda slot: datetime.fromtimestamp(slot * SLOT))
+        tallies = packed_tallies(index)
+        first = query.since / SLOT
+        last = query.until / SLOT
         admits_model = cache(query.admits_model)
         for session in sessions:
-            if (key := session.key) not in tallies:
+            if session.key not in tallies:
                 continue
-            spend, work = unpack(tallies[key])
-            counted = first <= session.updated / SLOT < last
-            for (slot, model), (*tokens, cost) in spend.items():
-                if first <= slot < last and admits_model(model):
-                    counted = True
-                    self._spend(session, local(slot).date(), model, tokens, cost)
-            used: tuple[list[str], list[str]] = [], []
-            for slot, (prompts, added, removed, commits, tools, skills) in work.items():
-                if first <= slot < last:
-                    counted, when = True, local(slot)
-                    self.days[when.date()].count += prompts
-                    self.hours[when.weekday(), when.hour] += prompts
-                    self.prompts, self.commits = self.prompts + prompts, self.commits + commits
-                    self.added, self.removed = self.added + added, self.removed + removed
-                    used[0].extend(tools)
-                    used[1].extend(skills)
-            for table, names in zip((self.tools, self.skills), used, strict=True):
-                for name, count in Counter(names).items() if names else ():
-                    table[name].count += count
-                    table[name].sessions.add(key)
-            if counted and session.path:
-                self.sessions[key] = session
+            tally = Tally.unpacked(tallies[session.key])
+            spent = [spend for spend in tally.spend if first <= spend.slot < last and admits_model(spend.model)]
+            done = [work for work in tally.work if first <= work.slot < last]
+            for spend in spent:
+                self._add_spend(session, spend)
+            self._add_work(session, done)
+            in_period = spent or done or query.since <= session.updated < query.until
+            if in_period and session.path and not session.deleted:
+                self.sessions[session.key] = session
             yield
 
-    def _spend(self, session: Session, day: date, model: str, tokens: list[int], cost: float | None) -> None:
-        if cost is None:
-            self.unpriced.add(model)
-        key, total = session.key, sum(tokens)
-        self.tokens = Tokens._make(map(int.__add__, self.tokens, tokens))
-        self.cost += cost or 0
-        for amount in (self.days[day], self.projects[session.project], self.models[model], self.costliest[key]):
-            amount.cost += cost or 0
-            amount.tokens += total
-            amount.unpriced |= cost is None
+    def _add_spend(self, session: Session, spend: Spend) -> None:
+        if spend.cost is None:
+            self.unpriced.add(spend.model)
+        counts = spend.input, spend.output, spend.cache_read, spend.cache_write
+        self.tokens = Tokens._make(map(add, self.tokens, counts))
+        self.cost += spend.cost or 0
+        key = session.key
+        day = self._local(spend.slot).date()
+        for amount in (self.days[day], self.projects[session.project], self.models[spend.model], self.costliest[key]):
+            amount.cost += spend.cost or 0
+            amount.tokens += sum(counts)
+            amount.unpriced |= spend.cost is None
             amount.sessions.add(key)
+
+    def _add_work(self, session: Session, done: list[Work]) -> None:
+        for work in done:
+            when = self._local(work.slot)
+            self.days[when.date()].count += work.prompts
+            self.hours[when.weekday(), when.hour] += work.prompts
+            self.prompts += work.prompts
+            self.commits += work.commits
+            self.added += work.added
+            self.removed += work.removed
+        _count(self.tools, [name for work in done for name in work.tools], session.key)
+        _count(self.skills, [name for work in done for name in work.skills], session.key)
+
+
+def _count(table: Table, names: list[str], session_key: str) -> None:
+    for name, count in Counter(names).items():
+        table[name].count += count
+        table[name].sessions.add(session_key)
 
 
 def ranked(table: Mapping[str, Amount]) -> list[tuple[str, Amount]]:

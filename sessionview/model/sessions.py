@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from sessionview.model.usage import Tokens
 
+TITLE_LENGTH = 200
+
 
 class Session(NamedTuple):
     """A conversation with its subagents, as lists show it. Its spend leaves out what it inherited."""
@@ -20,7 +22,7 @@ class Session(NamedTuple):
     """The title is more than the first prompt."""
     cwd: str
     project: str
-    """Its place in the project tree."""
+    """Its place in the project tree: its directory or, for a worktree, the repository's."""
     branch: str
     version: str
     parent: str
@@ -35,6 +37,7 @@ class Session(NamedTuple):
     counts: tuple[int, ...]
     cost: float
     unpriced: tuple[str, ...]
+    """The models that `cost` lacks. It is `unknown` for replies whose tokens were not recorded."""
     automated: bool
     archived: bool
     """Only the archive still holds it."""
@@ -54,6 +57,10 @@ class Session(NamedTuple):
     """The user took it out of lists and search."""
     deleted: bool = False
     """The agent deleted its transcript, and only its prompts remain."""
+    named: bool = False
+    """Its title is a name that the user gave it here."""
+    remote: str = ""
+    """The URL of its repository's origin, if the agent records it."""
 
     @property
     def key(self) -> str:

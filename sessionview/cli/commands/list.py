@@ -19,8 +19,10 @@ def run(history: History, args: Namespace) -> int:
     sessions = history.matching(query_of(args), args.scope)[: args.limit]
     if args.json:
         from sessionview.export.data import dumps, session_json
+        from sessionview.status import statuses
 
-        sys.stdout.writelines(dumps(session_json(session)) + "\n" for session in sessions)
+        running = statuses(history)
+        sys.stdout.writelines(dumps(session_json(session, running.get(session.key))) + "\n" for session in sessions)
     else:
         from sessionview.cli.tables import Table
 
