@@ -62,6 +62,7 @@ class History:
         self._catalog = Catalog()
         self._marks = Marks({}, set(), {})
         self._marks_version: object = None
+        self._known_subagents: dict[str, Subagents] = {}
         self._cleanup = ExitStack()
         self._failures: list[float] = []
         self.index = Index.named(cache, name, settings.prices) if cache else Index(self.scratch() / "index")
@@ -123,7 +124,7 @@ class History:
     def __getstate__(self) -> dict[str, object]:
         """What a child process needs to open the same history."""
         unloaded = {"sessions": {}, "orphans": {}, "projects": Projects((), {}), "_catalog": Catalog()}
-        return {**vars(self), **unloaded, "_cleanup": ExitStack()}
+        return {**vars(self), **unloaded, "_known_subagents": {}, "_cleanup": ExitStack()}
 
     # Keeping current
 
@@ -164,6 +165,8 @@ class History:
     def reload(self) -> bool:
         """Take in what the index has learnt, and any new names and hiding. Returns whether anything changed."""
         indexed = self._catalog.reload(self.index)
+        if indexed:
+            self._known_subagents = {}
         marked = self._load_marks()
         if indexed or marked:
             self._apply_marks()
@@ -288,15 +291,21 @@ class History:
         """The subagent that this block started or, for a workflow, all of them."""
         if not block.call or block.call.action != "agent":
             return []
-        return _started_by(block, thread, Subagents(self.parts(session).values()))
+        return _started_by(block, thread, self._subagents(session))
 
     def subagent_of(self, session: Session, thread: Thread, block: Block) -> Thread | None:
         return next(iter(self.subagents_of(session, thread, block)), None)
 
     def launcher_of(self, session: Session, parent: Thread, blocks: Iterable[Block], inner: Thread) -> Block | None:
         """The one among a thread's blocks that started a subagent."""
-        subagents = Subagents(self.parts(session).values())
+        subagents = self._subagents(session)
         return next((block for block in blocks if inner in _started_by(block, parent, subagents)), None)
+
+    def _subagents(self, session: Session) -> Subagents:
+        """Kept until the next change, since an export asks once for each of them."""
+        if session.key not in self._known_subagents:
+            self._known_subagents = {session.key: Subagents(self.parts(session).values())}
+        return self._known_subagents[session.key]
 
 
 def _started_by(block: Block, thread: Thread, subagents: Subagents) -> list[Thread]:

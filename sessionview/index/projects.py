@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 import re
+import sys
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -11,6 +13,7 @@ from pathlib import Path
 from sessionview.model import Session
 
 _WINDOWS_PATH = re.compile(r"[A-Za-z]:\\")
+_ON_MAC_OR_WINDOWS = re.compile(r"/Users/|/Volumes/|[A-Za-z]:/|/mnt/[a-z]/")
 _HOME = re.compile(r"(?:[A-Za-z]:)?/(?:home|Users)/[^/]+|/root|")
 _INSIDE_REPOSITORY = re.compile(r"/\.claude/worktrees/|/\.worktrees/|\.worktrees/")
 """What follows a repository's path in those of its worktrees."""
@@ -25,9 +28,10 @@ class Projects:
         """`linked` has the repository of each worktree that git has been seen to link."""
         self._linked = linked
         self._home = os.path.expanduser("~").rstrip("/")
+        self._spellings: dict[str, str] = {}
         self._remotes: defaultdict[str, set[str]] = defaultdict(set)
         """By checkout: a directory that sessions ran in, or the repository that it is known to belong to."""
-        for place, remote in {(session.project, session.remote) for session in sessions}:
+        for place, remote in sorted({(session.project, session.remote) for session in sessions}):
             self._remotes[self._checkout(place)].add(remote)
         self._by_name: defaultdict[str, list[str]] = defaultdict(list)
         for checkout in self._remotes:
@@ -54,8 +58,8 @@ class Projects:
             directory = next((self._linked[path] for path in _upwards(directory) if path in self._linked), directory)
         found = _INSIDE_REPOSITORY.search(directory)
         if found and not self._is_home(directory[: found.start()]):
-            return directory[: found.start()]
-        return directory
+            directory = directory[: found.start()]
+        return self._spellings.setdefault(_identity(directory), directory)
 
     def _by_folder_name(self, checkout: str) -> str:
         """For a worktree whose path gives no more than its repository's name. Namesakes are not guessed between."""
@@ -84,6 +88,13 @@ class Projects:
 
     def _is_home(self, path: str) -> bool:
         return path == self._home or _HOME.fullmatch(path) is not None
+
+
+def _identity(path: str) -> str:
+    """Equal for the spellings of one directory. macOS and Windows ignore letter case, and macOS composition."""
+    if sys.platform == "darwin" or _ON_MAC_OR_WINDOWS.match(path):
+        return unicodedata.normalize("NFC", path).casefold()
+    return path
 
 
 def short_names(projects: Iterable[str]) -> dict[str, str]:

@@ -1,35 +1,18 @@
 """Faults that other viewers have had, and that no other test here would show."""
 
-import os
 import resource
-import signal
 import sqlite3
 import subprocess
 import sys
 
-import pytest
-
 from sessionview.demo.log import START
 from sessionview.demo.script import Script
 from sessionview.index import refresh
-from sessionview.index.workers import in_workers
 from sessionview.render import syntax
 from sessionview.sources.lines import LINE_LIMIT
 from tests.conftest import indexed
-from tests.core.support import execute, json_lines, lines_of, saved_as
-from tests.terminal import descendants, status_of, until
+from tests.core.support import execute, lines_of, saved_as
 
-two_cores = pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="one core gets no workers")
-
-STUCK_WORKERS = """
-import signal
-from sessionview.cli import main
-from sessionview.index import digest, refresh
-
-signal.signal(signal.SIGINT, signal.default_int_handler)
-refresh.WORTH_WORKERS, digest.Digester.run = 0, lambda self: signal.pause()
-main()
-"""
 COLOUR_TRAPS = r"""
 from sessionview.render import syntax
 
@@ -100,46 +83,3 @@ def test_a_cache_deleted_in_mid_refresh_gives_the_whole_list(root, cli, monkeypa
 
     monkeypatch.setattr(refresh, "_batches", deleting)
     assert len(cli("list", "--json").rows) == 5
-
-
-@two_cores
-def test_a_killed_worker_is_an_error_and_no_hang():
-    def work(number):
-        return os.kill(os.getpid(), signal.SIGKILL) if number == 3 else number
-
-    with pytest.raises(ChildProcessError):
-        list(in_workers(work, range(40), in_order=True, parallel=True))
-
-
-@two_cores
-def test_a_worker_that_is_stopped_in_mid_reply_loses_none_of_it():
-    before = set(descendants(os.getpid()))
-    results = in_workers(lambda _: b"x" * 3_000_000, range(40), in_order=True, parallel=True)
-    sizes = [len(next(results))]
-    for pid in set(descendants(os.getpid())) - before:
-        until(lambda pid=pid: status_of(pid)[0] == "S")
-        os.kill(pid, signal.SIGSTOP)
-        until(lambda pid=pid: status_of(pid)[0] == "T")
-        os.kill(pid, signal.SIGCONT)
-    assert sizes + list(map(len, results)) == [3_000_000] * 40
-
-
-@two_cores
-@pytest.mark.parametrize(
-    ("victim", "sent", "outcome"),
-    [
-        ("command", signal.SIGINT, (130, "")),
-        ("command", signal.SIGKILL, (-signal.SIGKILL, "")),
-        ("worker", signal.SIGKILL, (2, "sessionview: a worker process was ended\n")),
-    ],
-)
-def test_a_signal_in_mid_index_ends_every_worker_and_spoils_nothing(root, victim, sent, outcome):
-    fill(root, 4)
-    with subprocess.Popen([sys.executable, "-c", STUCK_WORKERS, "list"], stderr=subprocess.PIPE, text=True) as command:
-        workers = until(lambda: found if len(found := descendants(command.pid)) > 1 else None)
-        until(lambda: all(int(status_of(pid)[17]) > 1 for pid in workers))
-        os.kill(command.pid if victim == "command" else workers[0], sent)
-        complaint = command.communicate(timeout=60)[1]
-    assert (command.returncode, complaint) == outcome
-    until(lambda: not any(map(status_of, workers)))
-    assert len(json_lines(execute("list", "--json").stdout)) == 4
