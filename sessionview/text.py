@@ -86,5 +86,6 @@ def searchable(block: Block) -> str:
     texts.append(full_output(call))
     if call.body and call.body not in texts:
         texts.append(call.body)
+    texts += (remark.text for remark in call.remarks)
     texts += (line[1:] for diff in call.diffs or () for hunk in diff.hunks for line in hunk.lines)
     return strip_ansi("\n".join(texts))

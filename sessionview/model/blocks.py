@@ -40,6 +40,8 @@ class Commit(NamedTuple):
     """Abbreviated. Empty when git was quiet."""
     subject: str
     """Empty when neither the command nor its output has it."""
+    amends: bool = False
+    """It takes the place of the commit before it."""
 
 
 class Remark(NamedTuple):

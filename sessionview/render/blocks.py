@@ -7,18 +7,23 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 from sessionview.model import Block, Call
-from sessionview.render import markdown, plaintext, tools, words
+from sessionview.render import markdown, plaintext, prompts, tools, words
 from sessionview.render.picture import Picture
-from sessionview.render.rows import Line, Piece, Row, cells, fit, indented, plain, wrap
+from sessionview.render.rows import Line, Piece, Row, Run, cells, fit, indented, line_piece, plain
+from sessionview.sources import titles
 from sessionview.text import one_line
 
 Fold = Literal["closed", "brief", "open"]
 
-BRIEF_LINES = {"edit": 24, "failure": 6, "prompt": 14}
+BRIEF_EDIT_LINES = 24
+BRIEF_PROMPT_LINES = 14
+BRIEF_LINES = 6
 BRIEF_LINE_LENGTH = 160
-PREVIEW_SIZE = 48, 10
+PREVIEW_WIDTH = 48
+PREVIEW_HEIGHT = 10
 INDENT: Line = [("  ", "")]
-_PROSE = ("prompt", "reply", "compaction")
+_VERBATIM_SORTS = ("hook", "nudge", "api_error", "attachment", "unknown", "pull_request")
+"""The text below the headline of these notices is not Markdown."""
 
 
 class Context(NamedTuple):
@@ -27,111 +32,204 @@ class Context(NamedTuple):
     colour: bool = True
 
 
+def is_band(block: Block) -> bool:
+    """Whether it is drawn as the user's words. A command that the client answered itself is a row instead."""
+    return block.is_users_words and not (block.call and block.call.output is not None)
+
+
+def is_prose(block: Block) -> bool:
+    """It has no heading of one row."""
+    return block.kind in ("reply", "compaction") or is_band(block)
+
+
 def has_gap(above: Block | None, block: Block) -> bool:
     """A blank row sets prose apart. Folded rows stay together."""
-    return above is not None and block.kind != "image" and (above.kind in _PROSE or block.kind in _PROSE)
+    return above is not None and block.kind != "image" and (is_prose(above) or is_prose(block))
 
 
 def can_fold(block: Block) -> bool:
-    if block.kind == "prompt":
-        return not _is_short(block.text, BRIEF_LINES["prompt"])
-    if block.kind == "command":
-        return bool(block.call and block.call.output) or not _is_short(block.text, 1, 60)
-    if block.kind == "notice":
-        return not _is_short(block.text, 1, 60)
+    if is_band(block):
+        return not _is_short(block.text, BRIEF_PROMPT_LINES)
+    if block.kind == "command" and block.call and block.call.output:
+        return True
+    if block.kind in ("command", "notice"):
+        return not tools.fits_heading(block.text.strip())
     return block.kind != "reply"
 
 
 def first_fold(block: Block) -> Fold:
-    """How a block starts: edits on their diff and failures on their first lines, both cut short."""
-    call = block.call
-    if block.kind == "prompt":
+    """How a block starts: edits on their diff, and failures and whatever caused a reply on their first lines."""
+    if is_band(block):
         return "brief" if can_fold(block) else "open"
-    if block.kind in ("reply", "image") or (block.kind == "notice" and call):
+    if block.kind in ("reply", "image"):
         return "open"
+    if block.kind == "notice":
+        if not (block.is_conversation or block.call):
+            return "closed"
+        return "open" if _is_short(block.text, BRIEF_LINES + 1) else "brief"
+    call = block.call
     if not call or call.output is None or call.status == "refused":
         return "closed"
     if block.failed or (block.kind == "command" and call.action == "bash" and call.output):
         return "brief"
+    if block.is_users_words and not tools.fits_heading(block.text):
+        return "brief"
     if call.action == "edit" and call.diffs:
         text = "\n".join(line for change in call.diffs for hunk in change.hunks for line in hunk.lines[:100])
-        return "open" if _is_short(text, BRIEF_LINES["edit"] + 2) else "brief"
+        return "open" if _is_short(text, BRIEF_EDIT_LINES + 2) else "brief"
     return "closed"
 
 
 def toggled(block: Block, fold: Fold) -> Fold:
-    return "open" if fold != "open" else "brief" if block.kind == "prompt" else "closed"
+    if fold != "open":
+        return "open"
+    return "brief" if is_band(block) else "closed"
 
 
 def layout(block: Block, fold: Fold, context: Context) -> list[Piece]:
     """Never empty. A block that can fold has its heading first."""
-    if block.kind == "prompt":
-        return _prompt(block, fold)
+    if is_band(block):
+        band = prompts.pieces(block)
+        return band if fold == "open" else _shortened(band, BRIEF_PROMPT_LINES - 4, prompts.FILL)
     if block.kind == "reply":
         return markdown.pieces(block.text)
-    arrow = ("▸ " if fold == "closed" else "▾ ", "muted") if can_fold(block) else ("· ", "faint")
-    headline, _, rest = block.text.strip().partition("\n")
+    arrow = _arrow(block, fold)
     if block.kind == "image":
-        picture = context.picture(block)
-        preview = Piece("", lambda width: picture.rows(min(width, PREVIEW_SIZE[0]), PREVIEW_SIZE[1]))
-        body = [preview] if fold != "closed" and picture.size and context.colour else []
-        return [_heading([arrow, ("Image  ", "bold")], [(picture.label, "muted")]), *indented(body, INDENT)]
+        return _image(block, arrow, fold, context)
     if block.kind == "thinking":
-        gist = one_line(block.text).replace("**", "") if fold == "closed" else ""
-        body = markdown.pieces(block.text, "muted italic") if fold != "closed" else []
-        return [_heading([arrow, ("Thinking  ", "muted")], [(gist, "comment italic")]), *indented(body, INDENT)]
-    if block.call and block.kind != "notice":
-        return _call(block, block.call, arrow, fold, context.cwd)
-    roles = "bad" if block.failed else "muted"
-    more = block.text if len(headline) > 60 and block.kind == "notice" else rest
-    body = markdown.pieces(more) if fold != "closed" and more else []
-    title = [(one_line(headline), roles)]
+        return _thinking(block, arrow, fold)
     if block.kind == "compaction":
-        return [Piece(plain(title), partial(_divider, [arrow, *title])), *indented(body, INDENT)]
-    return [_heading([arrow], title), *indented(body, INDENT)]
+        return _compaction(block, arrow, fold)
+    if block.kind == "notice" or not block.call:
+        return _notice(block, arrow, fold)
+    return _call(block, block.call, arrow, fold, context.cwd)
 
 
-def _is_short(text: str, lines: int, line_length: int = BRIEF_LINE_LENGTH) -> bool:
-    return len(text) <= lines * line_length and text.strip().count("\n") < lines
+def undone(pieces: list[Piece]) -> list[Piece]:
+    """Mark pieces as part of a turn that was rewound."""
+    return indented(pieces, [("┊ ", "warn")])
 
 
-def _call(block: Block, call: Call, arrow: tuple[str, str], fold: Fold, cwd: str) -> list[Piece]:
-    if block.kind == "command":
-        name, _, target = one_line(block.text).partition(" ")
-        name, target = ("!", one_line(block.text[1:])) if call.action == "bash" else (name, target)
-        lead = [arrow, (name + " ", "bold accent")]
-        gist = one_line((call.output or "").lstrip().partition("\n")[0])
-        outcome: Line = [(gist, "muted")] if fold == "closed" and name != "!" else ()
-    else:
-        lead = [arrow, (tools.name_of(call) + "  ", "bold")]
-        target, outcome = tools.target_of(block, call, cwd), tools.outcome_of(block, call)
-        if fold == "open" and call.action == "bash":
-            target = one_line(call.note)
-    heading = _heading(lead, [(target, "")], outcome, keep_end=call.action in ("read", "edit"))
-    if fold == "closed":
+def _is_short(text: str, lines: int) -> bool:
+    return len(text) <= lines * BRIEF_LINE_LENGTH and text.strip().count("\n") < lines
+
+
+def _arrow(block: Block, fold: Fold) -> Run:
+    if not can_fold(block):
+        return "· ", "faint"
+    return "▸ " if fold == "closed" else "▾ ", "muted"
+
+
+def _image(block: Block, arrow: Run, fold: Fold, context: Context) -> list[Piece]:
+    picture = context.picture(block)
+    heading = _heading([arrow, ("Image  ", "bold")], [(picture.label, "muted")])
+    if fold == "closed" or not picture.size or not context.colour:
         return [heading]
-    body = tools.body_of(block, call, cwd, fold == "brief")
+    preview = Piece("", lambda width: picture.rows(min(width, PREVIEW_WIDTH), PREVIEW_HEIGHT))
+    return [heading, *indented([preview], INDENT)]
+
+
+def _thinking(block: Block, arrow: Run, fold: Fold) -> list[Piece]:
+    lead = [arrow, ("Thinking  ", "muted")]
+    if fold == "closed":
+        return [_heading(lead, [(one_line(block.text).replace("**", ""), "comment italic")])]
+    return [_heading(lead, ()), *indented(markdown.pieces(block.text, "muted italic"), INDENT)]
+
+
+def _compaction(block: Block, arrow: Run, fold: Fold) -> list[Piece]:
+    headline, _, summary = block.text.strip().partition("\n")
+    title = one_line(headline)
+    divider = Piece(title, partial(_divider, arrow, title))
+    if fold == "closed" or not summary:
+        return [divider]
+    return [divider, *indented(markdown.pieces(summary), INDENT)]
+
+
+def _divider(arrow: Run, title: str, width: int) -> list[Row]:
+    body = [*fit([(title, "muted")], width - 4), (" ", "")]
+    return [Row(body, [arrow], tail=[("─" * (width - cells(body) - 2), "faint")])]
+
+
+def _notice(block: Block, arrow: Run, fold: Fold) -> list[Piece]:
+    headline, _, rest = block.text.strip().partition("\n")
+    title = one_line(headline, plaintext.CHUNK), "bad" if block.failed else "muted"
+    is_verbatim = block.sort in _VERBATIM_SORTS or (block.sort == "report" and not block.call)
+    if fold == "closed":
+        gist = _first_line(rest, is_verbatim)
+        return [_heading([arrow], [title, ("  " + gist, "comment italic")] if gist else [title])]
+    if len(headline) > plaintext.CHUNK:
+        rest = block.text
+    body = []
+    if rest:
+        body = plaintext.output(rest, words=True) if is_verbatim else markdown.pieces(rest)
     if fold == "brief":
-        body = _shortened(body, BRIEF_LINES["edit" if call.action == "edit" and not block.failed else "failure"])
-    return [heading, *indented(body, INDENT)]
+        body = _shortened(body, BRIEF_LINES)
+    return [line_piece([title], [arrow]), *indented(body, INDENT)]
+
+
+def _first_line(text: str, is_verbatim: bool) -> str:
+    line = text.lstrip()[: plaintext.CHUNK].partition("\n")[0]
+    return one_line(line if is_verbatim else titles.plain(line))
+
+
+def _call(block: Block, call: Call, arrow: Run, fold: Fold, cwd: str) -> list[Piece]:
+    if block.kind == "command":
+        heading = _command_heading(block, call, arrow, fold)
+    else:
+        is_repeated = fold == "open" and call.action == "bash"
+        target = one_line(call.note) if is_repeated else tools.target_of(block, call, cwd)
+        lead = [arrow, (tools.name_of(call) + "  ", "bold")]
+        outcome = tools.outcome_of(block, call)
+        heading = _heading(lead, [(target, "")], outcome, keep_end=call.action in ("read", "edit"))
+    body = [] if fold == "closed" else tools.body_of(block, call, cwd, brief=fold == "brief")
+    if fold == "brief":
+        body = _shortened(body, BRIEF_EDIT_LINES if call.action == "edit" and not block.failed else BRIEF_LINES)
+    return [heading, *indented([*body, *_remarks(call, fold)], INDENT)]
+
+
+def _command_heading(block: Block, call: Call, arrow: Run, fold: Fold) -> Piece:
+    outcome: Line = ()
+    if call.action == "bash":
+        name = "!"
+        target = one_line(block.text[1:])
+    else:
+        name, _, target = one_line(block.text).partition(" ")
+        if fold == "closed":
+            outcome = [(_first_line(call.output or "", is_verbatim=True), "muted")]
+    if fold != "closed" and not tools.fits_heading(block.text):
+        target = ""
+    return _heading([arrow, (name + " ", "bold accent")], [(target, "")], outcome)
+
+
+def _remarks(call: Call, fold: Fold) -> list[Piece]:
+    """What hooks said. Unless the call is open, that is one row for each."""
+    pieces = []
+    for remark in call.remarks:
+        headline = one_line(remark.headline), "warn" if remark.failed else "muted"
+        if fold == "open":
+            pieces.append(line_piece([headline], [("· ", "faint")]))
+            pieces += indented(plaintext.output(remark.text, words=True), INDENT) if remark.text else []
+        else:
+            pieces.append(_heading([("· ", "faint")], [headline, ("  " + one_line(remark.text), "comment italic")]))
+    return pieces
 
 
 def _heading(lead: Line, target: Line, outcome: Line = (), keep_end: bool = False) -> Piece:
-    """One row. The target gives way first, down to half of the room."""
+    """One row, with the first run of `lead` in its gutter. The target gives way first, down to half of the room."""
 
     def rows(width: int) -> list[Row]:
         room = width - cells(lead)
-        after = fit(outcome, max(room - 2 - cells(target), room // 2 - 2)) if plain(outcome) else []
-        shown = fit(target, room - (cells(after) + 2 if after else 0), keep_end)
-        gap = [("  ", "")] if after and plain(shown) else []
-        return [Row([*lead[1:], *shown, *gap, *after], lead[:1])]
+        after: list[Run] = []
+        if plain(outcome):
+            after = fit(outcome, max(room - 2 - cells(target), room // 2 - 2))
+        if after:
+            room -= cells(after) + 2
+        shown = fit(target, room, keep_end)
+        if after and plain(shown):
+            shown.append(("  ", ""))
+        return [Row([*lead[1:], *shown, *after], lead[:1])]
 
     return Piece(plain(target), rows)
-
-
-def _divider(title: Line, width: int) -> list[Row]:
-    body = [*fit(title[1:], width - 4), (" ", "")]
-    return [Row(body, title[:1], tail=[("─" * (width - cells(body) - 2), "faint")])]
 
 
 def _shortened(pieces: list[Piece], most: int, fill: str = "") -> list[Piece]:
@@ -145,30 +243,8 @@ def _shortened(pieces: list[Piece], most: int, fill: str = "") -> list[Piece]:
                 total = sum(piece.text.count("\n") + 1 for piece in pieces)
                 hidden = total - sum(row.joint == "\n" for row in laid[:most])
                 note = f"… {words.counted(hidden, 'more line')}" if hidden > 0 else "… more"
-                return [*laid[:most], Row(gutter=[("  " * bool(fill) + note, "muted")], fill=fill)]
+                margin = "  " if fill else ""
+                return [*laid[:most], Row(gutter=[(margin + note, "muted")], fill=fill)]
         return laid
 
     return [Piece(pieces[0].text, rows)] if pieces else []
-
-
-def _prompt(block: Block, fold: Fold) -> list[Piece]:
-    tail = [(f" {words.clock(block.time)} ", "muted")]
-
-    def rows(chunk: str, first: bool, width: int) -> list[Row]:
-        laid: list[Row] = []
-        for text in plaintext.safe_lines(chunk):
-            timed = first and not laid and width >= 40
-            room = max(width - 3, 1)
-            for body, joint in wrap([(text, "")], room, first_width=room - cells(tail) + 1 if timed else 0):
-                mark = "❯ " if first and not laid else "  "
-                laid.append(Row(body, [(mark, "bold accent")], "prompt", joint, tail if timed and not laid else ()))
-        return laid
-
-    chunks = enumerate(plaintext.chunks(block.text))
-    pieces = [Piece(chunk, partial(rows, chunk, not index)) for index, (chunk, _) in chunks]
-    return pieces if fold == "open" else _shortened(pieces, BRIEF_LINES["prompt"] - 4, "prompt")
-
-
-def undone(pieces: list[Piece]) -> list[Piece]:
-    """Mark pieces as part of a turn that was rewound."""
-    return indented(pieces, [("┊ ", "warn")])

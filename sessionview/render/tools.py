@@ -7,11 +7,14 @@ from contextlib import suppress
 
 import orjson
 
-from sessionview.model import Block, Call, Mark
+from sessionview.model import Block, Call, Mark, mcp_tool
 from sessionview.render import diff, markdown, plaintext, syntax, words
 from sessionview.render.rows import Line, Piece, Run, line_piece
 from sessionview.text import as_json, full_output, one_line, values
 
+HEADING_LENGTH = 60
+SHORT_TARGET_LENGTH = 40
+_JSON_LIMIT = 200_000
 _MARKS: dict[Mark, tuple[Run, str]] = {
     "heading": (("", ""), "bold"),
     "open": (("○ ", "muted"), ""),
@@ -19,33 +22,49 @@ _MARKS: dict[Mark, tuple[Run, str]] = {
     "done": (("✓ ", "good"), "muted"),
     "chosen": (("● ", "good"), "bold"),
 }
-_JSON_LIMIT = 200_000
+_UNSETTLED = ("in background", "failed", "killed", "stopped")
+"""What became of a command that was started well, and then ran in the background."""
+_VERDICT = re.compile(r"(?i)\b(passed|passing|ok|success\w*|done|built|errors?|warnings?)\b")
+_EXIT_CODE = re.compile(r"\AExit code \d+\n?")
+
+
+def fits_heading(text: str) -> bool:
+    return len(text) <= HEADING_LENGTH and "\n" not in text
 
 
 def name_of(call: Call) -> str:
     """An MCP tool is named by its server and its own name."""
-    return one_line(" · ".join(call.name.split("__")[1:]) if call.name.startswith("mcp__") else call.name, 60)
+    mcp = mcp_tool(call.name)
+    return one_line(" · ".join(filter(None, mcp)) if mcp else call.name, HEADING_LENGTH)
 
 
 def target_of(block: Block, call: Call, cwd: str) -> str:
     """What the call was about, in one line."""
     if call.action in ("read", "edit"):
+        path = words.short_path(block.text, cwd)
         others = len(call.diffs or ()) - 1
-        return words.short_path(block.text, cwd) + (f" and {others} more" if others > 0 else "")
+        return f"{path} and {others} more" if others > 0 else path
     if call.action == "agent" and call.note:
         return one_line(f"{call.note} · {block.text}")
-    marked = [text for mark, text in call.items or () if mark in ("active", "heading")]
-    candidates = block.text, *marked[:1], call.body[:400].lstrip("# \n").partition("\n")[0]
-    text = next(filter(None, candidates), "") or ("" if call.items else next(values(call.input), ""))
-    if call.action == "bash" and cwd:
+    text = block.text or _implied_target(call)
+    if not cwd:
+        return one_line(text)
+    if call.action == "bash":
         text = text.removeprefix(f"cd {cwd} && ")
-    return one_line(text).removeprefix(cwd + "/" if cwd else "")
+    return one_line(text).removeprefix(cwd + "/")
+
+
+def _implied_target(call: Call) -> str:
+    if call.items:
+        return next((text for mark, text in call.items if mark in ("active", "heading")), "")
+    return call.body[:400].lstrip("# \n").partition("\n")[0] or next(values(call.input), "")
 
 
 def outcome_of(block: Block, call: Call) -> Line:
     status = one_line(call.status, 40)
     if block.failed:
-        return [("✗ " + (status or ("not applied" if call.action == "edit" else "failed")), "bad")]
+        default = "not applied" if call.action == "edit" else "failed"
+        return [("✗ " + (status or default), "bad")]
     if call.output is None:
         return [("… " + (status or "no result yet"), "warn")]
     if call.diffs:
@@ -53,93 +72,127 @@ def outcome_of(block: Block, call: Call) -> Line:
         return diff.counts(added, removed) or [("no change", "muted")]
     if call.action == "agent":
         return [("✓ done", "good")] if status in ("", "completed") else [(status, "warn")]
-    return [("✓ ", "good")] * (call.action == "bash") + [(status or _gist(call, call.output.strip()), "muted")]
+    if status in _UNSETTLED:
+        return [(status, "warn")]
+    gist = status or _gist(call, call.output.strip()), "muted"
+    return [("✓ ", "good"), gist] if call.action == "bash" else [gist]
 
 
 def _gist(call: Call, output: str) -> str:
-    items, lines = call.items or [], output.count("\n") + bool(output)
+    items = call.items or []
+    lines = output.count("\n") + 1 if output else 0
     if call.action == "todo" and items:
         return f"{sum(mark == 'done' for mark, _ in items)} of {len(items)} done"
     if call.action == "question":
-        return "→ " + one_line(
-            ", ".join(text.partition(" — ")[0] for mark, text in items if mark == "chosen") or output
-        )
-    if call.action in ("plan", "skill"):
-        return "approved" if call.action == "plan" else ""
+        chosen = [text.partition(" — ")[0] for mark, text in items if mark == "chosen"]
+        return "→ " + one_line(", ".join(chosen) or output)
+    if call.action == "plan":
+        return "approved"
+    if call.action == "skill":
+        return ""
+    if call.commits and call.commits[-1].hash:
+        return f"commit {one_line(call.commits[-1].hash, 8)}"
     if call.overflow:
         return "large output"
     if call.action == "search":
-        found = lines - output.startswith("Found ")
-        return (
-            "nothing" if not found or re.match("No (files|matches) found", output) else words.counted(found, "result")
-        )
+        return _findings(output, lines)
     last = one_line(output[-300:].rpartition("\n")[2]).strip("=-─ ")
-    if call.action == "bash" and re.search(
-        r"(?i)\b(passed|passing|ok|success\w*|done|built|errors?|warnings?)\b", last
-    ):
+    if call.action == "bash" and _VERDICT.search(last):
         return last
-    if call.action != "read" and lines == 1 and len(last) <= 40:
+    if call.action != "read" and lines == 1 and len(last) <= SHORT_TARGET_LENGTH:
         return "" if "no output" in last else last
     return words.counted(lines, "line") if lines else ""
 
 
+def _findings(output: str, lines: int) -> str:
+    found = lines - 1 if output.startswith("Found ") else lines
+    if not found or output.startswith(("No files found", "No matches found")):
+        return "nothing"
+    return words.counted(found, "result")
+
+
 def body_of(block: Block, call: Call, cwd: str, brief: bool = False) -> list[Piece]:
     """Everything that there is to see. A brief body leaves out what the row above it already says."""
-    output = full_output(call).strip("\n")
-    if block.failed and call.status.startswith("exit"):
-        output = re.sub(r"\AExit code \d+\n?", "", output)
-    result = _result(block, call, cwd, output) if output else []
-    if brief and (block.failed or block.kind == "command"):
+    result = _result(block, call, cwd)
+    if block.kind == "command":
+        return [*_typed(block, call), *result]
+    if brief and block.failed:
         return result
     if call.action == "edit" and call.diffs:
         if block.failed or call.output is None:
-            return [*result, line_piece([("Proposed, not applied:", "warn")]), *_diffs(call, cwd, False)]
-        return _diffs(call, cwd, True) or result
+            return [*result, line_piece([("Proposed, not applied:", "warn")]), *_diffs(call, cwd, applied=False)]
+        return _diffs(call, cwd, applied=True) or result
     if call.items:
-        return [piece for item in call.items for piece in _item(*item)] + (result if block.failed else [])
-    command = block.text.removeprefix("!") if block.kind == "command" else block.text
-    lead = plaintext.code(command, "bash", [("$ ", "accent")]) if call.action == "bash" else []
-    if block.kind == "command":
-        is_long = len(command) > 60 or "\n" in command
-        return (lead or plaintext.output(command, words=True)) * is_long + result
-    in_heading = call.action in ("bash", "agent") or len(block.text.removeprefix(cwd)) <= 40
-    shown = (call.note, call.body, block.text if in_heading else "")
-    given = call.input
-    if isinstance(given, dict):
-        given = {name: value for name, value in given.items() if value not in shown}
-    asked = [*lead, *plaintext.arguments(None if given in shown else given)]
+        items = [_item(mark, text) for mark, text in call.items]
+        return [*items, *result] if block.failed else items
+    asked = _asked(block, call, cwd)
+    if asked and result and call.action != "bash":
+        asked.append(line_piece(()))
+    return [*asked, *result, *_diffs(call, cwd, applied=True)]
+
+
+def _typed(block: Block, call: Call) -> list[Piece]:
+    """What the user typed for a command, if its heading has no room for it."""
+    if fits_heading(block.text):
+        return []
+    if call.action == "bash":
+        return _shell(block.text.removeprefix("!"))
+    return plaintext.output(block.text.partition(" ")[2], words=True)
+
+
+def _shell(command: str) -> list[Piece]:
+    return plaintext.code(command, "bash", [("$ ", "accent")])
+
+
+def _asked(block: Block, call: Call, cwd: str) -> list[Piece]:
+    """The call's arguments, each once."""
+    shown = ["", call.note, call.body]
+    if call.action in ("bash", "agent") or len(block.text.removeprefix(cwd)) <= SHORT_TARGET_LENGTH:
+        shown.append(block.text)
+    pieces = _shell(block.text) if call.action == "bash" else []
+    if isinstance(call.input, dict):
+        pieces += plaintext.arguments({name: value for name, value in call.input.items() if value not in shown})
+    elif call.input not in shown:
+        pieces += plaintext.arguments(call.input)
     if call.body:
-        asked += markdown.pieces(call.body, "muted" if call.action == "agent" else "")
-    gap = [line_piece(())] if asked and result and call.action != "bash" else []
-    return [*asked, *gap, *result, *_diffs(call, cwd, True)]
+        pieces += markdown.pieces(call.body, "muted" if call.action == "agent" else "")
+    return pieces
 
 
-def _result(block: Block, call: Call, cwd: str, output: str) -> list[Piece]:
+def _result(block: Block, call: Call, cwd: str) -> list[Piece]:
+    output = full_output(call).strip("\n")
+    if block.failed and call.status.startswith("exit"):
+        output = _EXIT_CODE.sub("", output)
+    if not output:
+        return []
     if block.failed:
-        return plaintext.output(output)
+        return plaintext.output(output, words=call.action != "bash")
     if call.action == "read":
         return plaintext.listing(output, syntax.language_of(block.text))
     if call.action == "search":
         return plaintext.findings(output, cwd)
     if call.action == "agent":
         return markdown.pieces(output)
+    if call.action == "plan" and call.body.strip():
+        # An approval quotes the plan once more.
+        output = output.replace(call.body.strip(), "…")
     if call.action == "other" and output[0] in "[{" and len(output) < _JSON_LIMIT:
         with suppress(orjson.JSONDecodeError):
             return plaintext.code(as_json(orjson.loads(output)), "json")
     return plaintext.output(output, "muted" if call.action == "plan" else "", words=call.action != "bash")
 
 
-def _diffs(call: Call, cwd: str, applied: bool) -> list[Piece]:
+def _diffs(call: Call, cwd: str, *, applied: bool) -> list[Piece]:
+    changes = call.diffs or []
     pieces = []
-    for change in call.diffs or ():
-        if call.action != "edit" or len(call.diffs or ()) > 1:
-            pieces.append(
-                line_piece([(words.short_path(change.path, cwd) + "  ", "bold"), *diff.counts(*change.counts)])
-            )
+    for change in changes:
+        if call.action != "edit" or len(changes) > 1:
+            path = words.short_path(change.path, cwd)
+            pieces.append(line_piece([(path + "  ", "bold"), *diff.counts(*change.counts)]))
         pieces += diff.pieces(change, applied)
     return pieces
 
 
-def _item(mark: Mark, text: str) -> list[Piece]:
+def _item(mark: Mark, text: str) -> Piece:
     sign, roles = _MARKS[mark]
-    return [line_piece([(one_line(text, plaintext.CHUNK), roles)], [sign])]
+    return line_piece([(one_line(text, plaintext.CHUNK), roles)], [sign])

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import re
+import zlib
 from collections.abc import Callable, Iterable
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 import orjson
 
@@ -17,7 +18,8 @@ LINE_LIMIT = 64 << 20
 BUFFER = 1 << 18
 NEWLINE = ord("\n")
 FINGERPRINT = 256
-SALVAGE_ATTEMPTS, SALVAGE_BYTES = 200, 4 * LINE_LIMIT
+SALVAGE_ATTEMPTS = 200
+SALVAGE_BYTES = 4 * LINE_LIMIT
 """Each attempt may scan the whole line, so a long one gets fewer."""
 
 _ESCAPES = r"(?i)(\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})|\\ud[89a-f][0-9a-f]{2}"
@@ -29,7 +31,9 @@ def salvage(line: bytes, is_record: Callable[[Record], bool]) -> tuple[list[Reco
 
     decoder = json.JSONDecoder(parse_constant=lambda _: None)
     text = re.sub(_ESCAPES, lambda found: found[1] or "\ufffd", line.decode("utf-8-sig", "replace"))
-    records, lost, position = [], False, 0
+    records = []
+    lost = False
+    position = 0
     for _ in range(min(SALVAGE_ATTEMPTS, SALVAGE_BYTES // (len(line) + 1))):
         start = text.find("{", position)
         if start < 0:
@@ -38,7 +42,9 @@ def salvage(line: bytes, is_record: Callable[[Record], bool]) -> tuple[list[Reco
         try:
             value, position = decoder.raw_decode(text, start)
         except (ValueError, RecursionError):
-            lost, position = True, text.find('{"', start + 1) % (len(text) + 1)
+            lost = True
+            next_start = text.find('{"', start + 1)
+            position = len(text) if next_start < 0 else next_start
             continue
         if not lost or is_record(value) or not text[:start].rstrip().endswith((":", "[", ",")):
             records.append(value)
@@ -83,65 +89,102 @@ def feed_line(parser: Parser, line: bytes, span: Span) -> None:
         parser.damaged(span)
 
 
+class _Fingerprint(NamedTuple):
+    """Recognises some bytes without holding them, since the index pickles a reader."""
+
+    length: int
+    checksum: int
+
+    @classmethod
+    def of(cls, data: bytes) -> _Fingerprint:
+        return cls(len(data), zlib.crc32(data))
+
+
+class _Stamp(NamedTuple):
+    inode: int
+    size: int
+    modified: int
+
+
 class LineReader:
     """Follows one file. A `start` past 0 begins at the next whole line, to show the end of a large file first."""
 
     def __init__(self, path: str, make_parser: Callable[[], Parser], start: int = 0) -> None:
-        self.path, self.make_parser = path, make_parser
-        self.parser = make_parser()
-        self.offset, self.skipping = start, start > 0
-        self.seen: tuple[int, int, int] | None = None
-        self.head = self.tail = b""
-        """The first and the last bytes that were read. If either changes, the file was rewritten."""
+        self.path = path
+        self.make_parser = make_parser
+        self.seen: _Stamp | None = None
         self.caught_up = False
+        self._begin(start)
+
+    def _begin(self, start: int) -> None:
+        self.parser = self.make_parser()
+        self.offset = start
+        self.skipping = start > 0
+        # The first and the last bytes that were read. If either changes, the file was rewritten.
+        self.head = _Fingerprint.of(b"")
+        self.tail = _Fingerprint.of(b"")
 
     def read(self, budget: int) -> Update | None:
         stat = os.stat(self.path)
-        now = stat.st_ino, stat.st_size, stat.st_mtime_ns
+        now = _Stamp(stat.st_ino, stat.st_size, stat.st_mtime_ns)
         if now == self.seen and self.caught_up:
             return None
         with open(self.path, "rb", BUFFER) as file:
             reset = self.seen is not None and now != self.seen and not self._only_grew(self.seen, now)
             if reset:
-                self.parser, self.offset, self.skipping = self.make_parser(), 0, False
-                self.head = self.tail = b""
+                self._begin(0)
             self.seen = now
             file.seek(self.offset)
             self.caught_up = self._feed(file, self.offset + budget)
         return self.parser.take(caught_up=self.caught_up, reset=reset)
 
     def _feed(self, file: BinaryIO, stop: int) -> bool:
-        parser, offset, last = self.parser, self.offset, b""
+        """Returns whether it came to the end of what there is to read."""
+        parser = self.parser
+        wants = parser.wants
+        offset = self.offset
+        last = b""
         while offset < stop and (line := file.readline(LINE_LIMIT)):
-            size, whole = len(line), line[-1] == NEWLINE
+            size = len(line)
+            whole = line[-1] == NEWLINE
             if self.skipping:
                 self.skipping = not whole
             elif whole or (size < LINE_LIMIT and self._is_finished(line)):
-                feed_line(parser, line, (offset, size))
+                if wants is None or wants(line):
+                    feed_line(parser, line, (offset, size))
             elif size == LINE_LIMIT:
                 parser.damaged((offset, FINGERPRINT), f"A record of over {LINE_LIMIT >> 20} MB is not shown")
                 self.skipping = True
             else:
                 break
             if not offset:
-                self.head = line[:FINGERPRINT]
-            offset, last = offset + size, line
+                self.head = _Fingerprint.of(line[:FINGERPRINT])
+            offset += size
+            last = line
             if not whole and size < LINE_LIMIT:
                 break
-        self.offset, self.tail = offset, last[-FINGERPRINT:] or self.tail
+        self.offset = offset
+        if last:
+            self.tail = _Fingerprint.of(last[-FINGERPRINT:])
         return offset < stop
 
     def _is_finished(self, line: bytes) -> bool:
         """Whether a last line without its newline is all there will be, and not a record still being written."""
         if b"\0" in line:
             return True
-        return line.rstrip().endswith(b"}") and bool(salvage(line, self.parser.is_record)[0])
-
-    def _only_grew(self, before: tuple[int, int, int], now: tuple[int, int, int]) -> bool:
-        if now[0] != before[0] or now[1] <= before[1]:
+        if not line.rstrip().endswith(b"}"):
             return False
-        spans = (0, len(self.head)), (self.offset - len(self.tail), len(self.tail)), (self.offset, 1)
+        records, _ = salvage(line, self.parser.is_record)
+        return bool(records)
+
+    def _only_grew(self, before: _Stamp, now: _Stamp) -> bool:
+        if now.inode != before.inode or now.size <= before.size:
+            return False
+        spans = (0, self.head.length), (self.offset - self.tail.length, self.tail.length), (self.offset, 1)
         head, tail, following = read_spans(self.path, spans)
-        # A last line may have been taken for finished without its newline. If more than that came, it was not.
-        finished = self.skipping or tail[-1:] in b"\n" or (following == b"\n" and tail.endswith((b"}", b"}\r")))
-        return finished and (head, tail) == (self.head, self.tail)
+        if _Fingerprint.of(head) != self.head or _Fingerprint.of(tail) != self.tail:
+            return False
+        if self.skipping or not tail or tail.endswith(b"\n"):
+            return True
+        # A last line was taken for finished without its newline. If more than that came, it was not.
+        return following == b"\n" and tail.endswith((b"}", b"}\r"))

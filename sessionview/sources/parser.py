@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Set
+from collections.abc import Callable, Set
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -63,12 +63,15 @@ class Parser:
     It keeps only the blocks that a later record may still change, because the index pickles it to go on later.
     """
 
+    wants: Callable[[bytes], bool] | None = None
+    """A test that spares the reader from decoding the lines that fail it."""
+
     def __init__(self, facts: Facts) -> None:
         self.facts = facts
         self._blocks: dict[str, Block] = {}
         self._usage: dict[str, Usage] = {}
         self._places: dict[str, str] = {}
-        self._latest_id = ""
+        self.latest_id = ""
         self._said: dict[str, _Said] = {}
         self._answered: set[str] = set()
         """The ids of the blocks that the model's work directly followed, among those in `_said`."""
@@ -92,7 +95,7 @@ class Parser:
 
     def add(self, block: Block) -> Block:
         self._blocks[block.id] = block
-        self._latest_id = block.id
+        self.latest_id = block.id
         kind = block.kind
         facts = self.facts
         if kind not in _ASIDES:
@@ -119,6 +122,11 @@ class Parser:
         elif block.call and block.call.action == "bash":
             _note_git(block, block.call)
 
+    def retract(self, prompt: Block) -> None:
+        """Make a notice of what a later record shows not to be the user's."""
+        prompt.kind = "notice"
+        self._said.pop(prompt.id, None)
+
     def _note_said(self, block: Block) -> None:
         is_prompt = block.kind == "prompt"
         if is_prompt and titles.is_plan(block.text):
@@ -138,7 +146,7 @@ class Parser:
             self._usage[usage.key] = merged(known, usage)
         else:
             self._usage[usage.key] = usage
-            self._places[usage.key] = self._latest_id
+            self._places[usage.key] = self.latest_id
 
     def damaged(self, span: Span, why: str = "") -> None:
         """Say in the transcript that a line was lost. A run of lost lines gets one notice."""
@@ -172,7 +180,7 @@ class Parser:
         facts.prompts = len(prompts)
         facts.opening = next(filter(None, prompts), "")[:OPENING_LENGTH]
         requests = (said.text for name, said in live.items() if self._is_request(name, said))
-        facts.topic = titles.topic(requests, self._first_reply)
+        facts.topic = titles.topic(requests, self._first_reply) if live else ""
         if commands and not facts.opening:
             first = commands[0]
             facts.trivial = not facts.listed and not facts.topic and all(said.text[:1] == "/" for said in commands)

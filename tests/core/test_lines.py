@@ -132,11 +132,12 @@ def test_salvage_gives_up_on_a_line_of_endless_false_starts(root):
     assert texts_in(path) == ["one", DAMAGE, "two", "three"]
 
 
-def test_unknown_records_and_blocks_are_passed_over_quietly(root):
+def test_unknown_records_are_passed_over_and_unknown_blocks_are_labelled(root):
     script = Script().prompt("one").raw({"type": "new-thing"}).raw({}).system("new_subtype").attach("new_kind")
     content = [{"type": "hologram", "text": "no"}, 7, {"type": "text", "text": "two"}]
     script.raw({"type": "assistant", "message": {"content": content}})
-    assert texts_in(script.raw({"type": "user", "message": {"content": "three"}}).save(root)) == ["one", "two", "three"]
+    script.raw({"type": "user", "message": {"content": "three"}})
+    assert texts_in(script.save(root)) == ["one", "Hologram\nno", "two", "three"]
 
 
 def nested(depth):
@@ -168,7 +169,7 @@ def test_no_depth_or_size_of_a_value_costs_the_session(root, cli, raw, format):
 
 @pytest.mark.parametrize(
     ("raw", "counted"),
-    [(b"9223372036854775808", MOST_TOKENS), (b"1e30", MOST_TOKENS), (b"-5", 0), (b"NaN", 0), (b'"7"', 0), (b"7.0", 7)],
+    [(b"9223372036854775808", MOST_TOKENS), (b"1e30", MOST_TOKENS), (b"-5", 0), (b"NaN", 0), (b'"7"', 7), (b"7.0", 7)],
 )
 def test_token_counts_are_clamped(root, raw, counted):
     with_raw(Script().prompt("one").reply("two", input_tokens="RAW", output_tokens=9), root, raw)

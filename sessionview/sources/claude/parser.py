@@ -6,130 +6,182 @@ test types in place, where the others call `fields`.
 
 from __future__ import annotations
 
-import os
 from sys import intern
 
 from sessionview.model import Block, Facts, Span
-from sessionview.sources.claude import tools
-from sessionview.sources.claude.stream import Stream
-from sessionview.sources.claude.typed import Typed, add_images
+from sessionview.sources.claude import content, events
+from sessionview.sources.claude.calls import CallStream
+from sessionview.sources.claude.typed import UNKNOWN_SPEAKER, Speaker, Typed
 from sessionview.sources.claude.usage import to_usage
-from sessionview.sources.fields import Record, count, mapping, mappings, moment, sidecar, string
+from sessionview.sources.fields import Record, joined, mapping, mappings, moment, sidecar, string
+from sessionview.sources.lines import feed_line, read_spans
 
 WARMUP = "Warmup"
 """The prompt of the subagents that CLI 2.0 starts at every launch. They belong to no call and count nowhere."""
+_FILLER_REPLIES = ("", "No response requested.")
+_EXEMPT_ENTRYPOINTS = ("claude-desktop", "local-agent")
 
 
-def _text_of(content: object) -> str:
-    return string(content) or "\n".join(string(item.get("text")) for item in mappings(content))
-
-
-class ClaudeParser(Stream):
+class ClaudeParser(CallStream):
     """Any run of a file's records makes sense to it, so a large file can be read from near its end."""
 
     def __init__(self, path: str, alone: bool = False) -> None:
         super().__init__(path, alone)
-        self.titles: dict[str, str] = {}
+        self.typed = Typed(self)
+        self.events = events.Events(self)
+        self.generated_title = ""
         self.threads: dict[str, str] = {}
         """For the records of subagents that are stored amid the session's."""
-        self.calls: dict[str, Block] = {}
-        """Those that wait for a result or a report, by the id that it will name."""
-        self.typed = Typed(self.calls)
-        self.tasks: tools.Tasks = {}
         self.first_lines: dict[str, str] = {}
         self.counted: object = None
-        self.compaction: Block | None = None
         self.last_reply = ""
-        self.last_result: object = None
-        """The timestamp of the latest tool result."""
+        self.has_left_worktree = False
 
     def describe(self, facts: Facts) -> None:
         summaries = [text for leaf, text in facts.titles_for.items() if leaf in self.tree.parents]
-        facts.renamed = self.titles.get("custom-title", "")
-        facts.title = facts.renamed or self.titles.get("ai-title") or "".join(summaries[-1:])
+        facts.title = facts.renamed or self.generated_title or (summaries[-1] if summaries else "")
         facts.anchors = [self.last_reply, self.tree.tip]
-        facts.updated = max(facts.updated, moment(self.last_result))
+        facts.updated = max(facts.updated, moment(self.last_result_time))
         if facts.subagent:
             facts.launched_by = string(sidecar(self.stem + ".meta.json").get("toolUseId"))
 
+    def replay(self, spans: list[Span]) -> list[Block]:
+        parser = ClaudeParser(self.path, self.alone)
+        spans = sorted(spans)
+        for span, line in zip(spans, read_spans(self.path, spans), strict=True):
+            feed_line(parser, line, span)
+        return parser.take(caught_up=False).blocks
+
     def feed(self, record: Record, span: Span) -> None:
-        kind, uuid, tree = record.get("type"), record.get("uuid"), self.tree
-        self.span, thread = span, ""
+        kind = record.get("type")
+        uuid = record.get("uuid")
+        tree = self.tree
+        thread = ""
         if type(uuid) is not str:
             uuid = f"{self.facts.session}@{span[0]}"
         elif uuid in tree.parents:
             return
         else:
             parent = record.get("parentUuid")
-            parent = tree.parents[uuid] = parent if type(parent) is str else string(record.get("logicalParentUuid"))
+            if type(parent) is not str:
+                parent = string(record.get("logicalParentUuid"))
+            tree.parents[uuid] = parent
             if record.get("isSidechain"):
                 thread = self._side_thread(record, uuid, parent)
-                if thread == WARMUP:
-                    return
             if not thread and (kind == "assistant" or kind == "user"):
                 tree.tip = uuid
-        self.uuid, self.thread = uuid, thread
+        if kind == "progress" or thread == WARMUP:
+            return
+        self.span = span
+        self.uuid = uuid
+        self.thread = thread
         if kind == "assistant" or kind == "user":
-            if type(message := record.get("message")) is not dict:
+            message = record.get("message")
+            if type(message) is not dict:
                 message = {"content": message}
             if kind == "assistant":
                 self._assistant(record, message)
             else:
                 self._user(record, message.get("content"))
+        elif kind == "attachment":
+            self._attachment(record, mapping(record.get("attachment")))
+        elif kind == "system":
+            self._system(record, record.get("subtype"), string(record.get("content")))
         else:
-            self._other(record, kind)
+            self._metadata(record, kind)
 
     def _side_thread(self, record: Record, uuid: str, parent: str) -> str:
-        """Empty for the thread that this file is for. CLI 1.0 links another to its call only by the prompt."""
+        """Empty for the thread that this file is for."""
         thread = self.threads.get(parent, "")
         if not thread and not (parent and self.is_side_file):
-            text = _text_of(mapping(record.get("message")).get("content"))
-            thread = WARMUP if text == WARMUP else "" if self.is_side_file else uuid
-            for block in self.calls.values() if thread == uuid else ():
-                if (call := block.call) and call.action == "agent" and call.body == text and not call.subagent:
-                    call.subagent, call.inline = uuid, True
-                    self.changed(block)
-                    break
+            prompt = joined(mapping(record.get("message")).get("content"))
+            if prompt == WARMUP:
+                thread = WARMUP
+            elif not self.is_side_file:
+                thread = uuid
+                self._link_inline_agent(uuid, prompt)
         if thread:
             self.threads[uuid] = thread
         return thread
+
+    def _link_inline_agent(self, thread: str, prompt: str) -> None:
+        """CLI 1.0 links a subagent to its call only by the prompt."""
+        for blocks in self.calls.waiting.values():
+            block = blocks[-1]
+            call = block.call
+            if call and call.action == "agent" and call.body == prompt and not call.subagent:
+                call.subagent = thread
+                call.inline = True
+                self.changed(block)
+                return
 
     def _assistant(self, record: Record, message: Record) -> None:
         if "requestSessionId" in record:
             self.made_in(record["requestSessionId"])
         self.open(record)
+        items = message.get("content")
+        model = message.get("model")
+        is_clients = model == "<synthetic>" or record.get("isApiErrorMessage")
+        if is_clients:
+            self.typed.hidden = None
         if not self.thread:
             self.last_reply = self.uuid
-            if self.typed.unanswered:
-                self.typed.answered(self)
-        content, model = message.get("content"), message.get("model")
-        if model == "<synthetic>" or record.get("isApiErrorMessage"):
-            if (text := _text_of(content).strip()) not in ("", "No response requested."):
-                self.block("notice", text).failed, self.facts.busy = bool(record.get("isApiErrorMessage")), False
+            if self.typed.unanswered or self.typed.hidden:
+                self.typed.replying()
+        self.is_prompted = False
+        if self.hook_texts:
+            self.hook_texts.clear()
+        if is_clients:
+            self._clients_reply(record, joined(items).strip())
             return
-        for index, item in enumerate(content if type(content) is list else [{"type": "text", "text": content}]):
-            kind = item.get("type") if type(item) is dict else None
-            if kind == "tool_use":
-                target, call = tools.begin(string(item.get("name")) or "Tool", item.get("input"))
-                name = string(item.get("id"))
-                # Only Anthropic's ids are unique: other vendors' models count from `call_0` again and again.
-                unique = name if name.startswith("toolu_") else f"{self.original or self.uuid}:{index}:{name}"
-                self.calls[name] = self.block("tool", target, index, call, unique)
-            elif (kind == "text" or kind == "thinking") and type(said := item.get(kind)) is str and said.strip():
-                self.block("reply" if kind == "text" else kind, said, index)
-        if type(usage := message.get("usage")) is dict:
+        if type(items) is not list:
+            items = [{"type": "text", "text": items}]
+        for index, item in enumerate(items):
+            if type(item) is dict:
+                self._reply_item(record, item, index)
+        usage = message.get("usage")
+        if type(usage) is dict:
             # A reply's records each repeat its usage.
-            reply, request = message.get("id"), record.get("requestId")
-            if (counted := (request, reply, usage)) != self.counted or not request:
+            request = record.get("requestId")
+            counted = request, message.get("id"), usage
+            if counted != self.counted or not request:
                 self.counted = counted
-                self._count(usage, string(reply), request, intern(string(model)) or "unknown")
+                self._count(usage, string(message.get("id")), string(request), intern(string(model)) or "unknown")
 
-    def _count(self, usage: Record, name: str, request: object, model: str) -> None:
-        if not request or type(request) is not str:
+    def _clients_reply(self, record: Record, text: str) -> None:
+        """An error, a filler, or as much of a reply as had come when the user interrupted it."""
+        if text in _FILLER_REPLIES:
+            return
+        if record.get("isApiErrorMessage"):
+            self.events.api_failure(text)
+        else:
+            self.block("reply", text)
+        self.facts.busy = False
+
+    def _reply_item(self, record: Record, item: Record, index: int) -> None:
+        kind = item.get("type")
+        if kind == "tool_use":
+            self.add_call(item, index)
+        elif kind == "text" or kind == "thinking":
+            said = item.get(kind)
+            if type(said) is str and said.strip():
+                self.block("reply" if kind == "text" else "thinking", said, index)
+        elif string(kind).endswith("_tool_use"):
+            self.add_call(item, index)
+        elif "tool_use_id" in item:
+            self.add_result(record, item)
+        elif kind == "image":
+            content.add_images(self, [item], f"{self.uuid}:{index}")
+        else:
+            content.add_other(self, item, index)
+
+    def _count(self, usage: Record, name: str, request: str, model: str) -> None:
+        if not request:
             # Gateways reuse message ids between sessions; only a copy shares its first record as well.
             first = self.original or self.uuid
             request = self.first_lines.setdefault(name, first) if name else first
-        key, side = f"{name}:{request}", self.is_side_file or self.thread != ""
+        key = f"{name}:{request}"
+        side = self.is_side_file or self.thread != ""
         self.spend(to_usage(usage, key, self.time, model, self.inherited, name, side))
         if steps := usage.get("iterations"):
             for index, step in enumerate(mappings(steps)):
@@ -137,98 +189,101 @@ class ClaudeParser(Stream):
                     advisor = string(step.get("model")) or model
                     self.spend(to_usage(step, f"{key}:{index}", self.time, advisor, self.inherited, name, side))
 
-    def _user(self, record: Record, content: object) -> None:
-        is_result = False
-        for item in content if type(content) is list else ():
+    def _user(self, record: Record, items: object) -> None:
+        if type(items) is list and self._results(record, items):
+            return
+        is_summary = record.get("isCompactSummary")
+        if not (is_summary or record.get("isMeta") or self.thread):
+            self._note_setting(record)
+        self.open(record)
+        if is_summary:
+            self.events.summary(joined(items))
+            return
+        is_instruction = record.get("isSidechain") and not record.get("parentUuid")
+        speaker = UNKNOWN_SPEAKER if is_instruction else Speaker.of(record)
+        if self.typed.user_record(items, speaker):
+            self._prompted(record)
+
+    def _results(self, record: Record, items: list[object]) -> bool:
+        """Returns whether the record holds any."""
+        results = 0
+        for item in items:
             if type(item) is dict and item.get("type") == "tool_result":
-                is_result = True
-                self._result(record, item)
-        if is_result:
-            return
-        typed = not record.get("isMeta") and not record.get("isCompactSummary")
-        if typed and not self.thread:
-            self.made_in(record.get("sessionId"))
-            facts = self.facts
-            facts.version = string(record.get("version")) or facts.version
-            branch = string(record.get("gitBranch"))
-            facts.branch = "" if branch == "HEAD" else branch or facts.branch
-            if not facts.listed:
-                facts.automated = string(record.get("entrypoint")).startswith("sdk")
-                facts.exempt = string(record.get("entrypoint")).startswith(("claude-desktop", "local-agent"))
-        self.open(record)
-        if record.get("isCompactSummary"):
-            self._summary(_text_of(content))
-        elif typed and self.typed.add(self, content) and not self.thread and self.uuid in self.tree.parents:
-            self.tree.prompts.append(self.uuid)
-
-    def _result(self, record: Record, result: Record) -> None:
-        name = string(result.get("tool_use_id"))
-        if (block := self.calls.pop(name, None)) and (call := block.call):
-            details = mapping(record.get("toolUseResult"))
-            output = tools.finish(block, call, result, details, self.tasks)
-            if output.startswith("<persisted-output>"):
-                call.overflow = os.path.join(self.home, "tool-results", tools.persisted_name(output, details))
-            if call.status == tools.IN_BACKGROUND:
-                self.calls[name] = block
-            block.spans.append(self.span)
-            self.changed(block)
-            self.last_result = record.get("timestamp")
-        if type(result.get("content")) is list:
+                results += 1
+                self.add_result(record, item)
+        if 0 < results < len(items):
             self.open(record)
-            add_images(self, mappings(result["content"]), f"{self.uuid}:{name}")
+            content.add_images(self, mappings(items), self.uuid)
+            for index, other in enumerate(mappings(items)):
+                if other.get("type") not in ("tool_result", "image"):
+                    self.typed.beside_result(other, index)
+        return results > 0
 
-    def _summary(self, text: str) -> None:
-        block = self.compaction or self.block("compaction", "Conversation compacted")
-        block.text += "\n" + text
-        block.spans = sorted({*block.spans, self.span})
-        self.changed(block)
-        self.compaction = None
+    def _note_setting(self, record: Record) -> None:
+        self.made_in(record.get("sessionId"))
+        facts = self.facts
+        facts.version = string(record.get("version")) or facts.version
+        branch = string(record.get("gitBranch")) or facts.branch
+        facts.branch = "" if branch == "HEAD" else branch
+        if not facts.listed:
+            entrypoint = string(record.get("entrypoint"))
+            facts.automated = entrypoint.startswith("sdk")
+            facts.exempt = entrypoint.startswith(_EXEMPT_ENTRYPOINTS)
 
-    def _other(self, record: Record, kind: object) -> None:
-        if kind == "attachment":
-            self._attachment(record, mapping(record.get("attachment")))
-        elif kind == "system":
-            self._system(record, record.get("subtype"), string(record.get("content")))
-        elif kind == "queue-operation":
-            self.typed.queued(self, record)
-        elif kind in ("custom-title", "ai-title"):
-            self.titles[kind] = string(record.get("customTitle") or record.get("aiTitle"))
-        elif kind == "summary" and not (text := string(record.get("summary"))).startswith("API Error"):
-            self.facts.titles_for[string(record.get("leafUuid"))] = text
-        elif kind == "relocated" and (cwd := string(record.get("relocatedCwd"))):
-            self.facts.cwd, self.cwd = cwd, None
-        elif kind == "worktree-state":
-            self.facts.worktree = (
-                string(mapping(record.get("worktreeSession")).get("worktreePath")) or self.facts.worktree
-            )
-        elif kind == "continued-in":
-            self.facts.continued_in = string(record.get("continuedInSessionId"))
+    def _prompted(self, record: Record) -> None:
+        """A prompt shows that the work goes on in this file, and in this directory."""
+        facts = self.facts
+        if self.uuid in self.tree.parents:
+            self.tree.prompts.append(self.uuid)
+        facts.continued_in = ""
+        if self.has_left_worktree and not string(record.get("cwd")).startswith(facts.worktree):
+            facts.worktree = ""
 
-    def _system(self, record: Record, subtype: object, content: str) -> None:
+    def _system(self, record: Record, subtype: object, text: str) -> None:
         if subtype == "turn_duration":
+            self.facts.busy = False
             return
         self.open(record)
-        if subtype == "compact_boundary":
-            metadata = mapping(record.get("compactMetadata"))
-            how = " automatically" if metadata.get("trigger") == "auto" else ""
-            size = f" at {tokens:,} tokens" if (tokens := count(metadata.get("preTokens"))) else ""
-            self.compaction = self.block("compaction", f"Conversation compacted{how}{size}")
-        elif subtype == "local_command":
-            self.typed.text(self, content, 0)
-        elif subtype == "away_summary" and content:
-            self.block("notice", "Recap\n" + content).sort = "recap"
-        elif subtype == "api_error":
-            self.block("notice", content or "API error; the request was retried")
-        elif content and (subtype == "informational" or record.get("level") in ("warning", "error")):
-            self.block("notice", content)
+        if subtype == "local_command":
+            if output := self.typed.text(text, 0, UNKNOWN_SPEAKER):
+                self.notice("", output)
+        elif subtype == "scheduled_task_fire":
+            self.typed.schedule_fired(text, string(record.get("prompt")))
+        else:
+            self.events.system(record, subtype, text)
+        if subtype == "stop_hook_summary":
+            # A hook that sends the model back to work has written its feedback by now.
+            self.facts.busy = bool(self.typed.unanswered)
 
     def _attachment(self, record: Record, attachment: Record) -> None:
-        kind = attachment.get("type")
-        if kind not in ("queued_command", "file", "edited_text_file"):
-            return
-        self.open(record)
+        kind = string(attachment.get("type"))
         if kind == "queued_command":
-            self.typed.attached(self, attachment.get("prompt"))
-        else:
-            name = string(attachment.get("displayPath")) or string(attachment.get("filename"))
-            self.block("notice", f"Attached {name}" if kind == "file" else f"Changed on disk: {name}")
+            self.open(record)
+            self.typed.attachment(attachment)
+        elif kind in events.ATTACHMENTS:
+            self.open(record)
+            self.events.attachment(kind, attachment)
+
+    def _metadata(self, record: Record, kind: object) -> None:
+        facts = self.facts
+        if kind == "queue-operation":
+            self.typed.queue_operation(record)
+        elif kind == "custom-title":
+            facts.renamed = string(record.get("customTitle"))
+        elif kind == "ai-title":
+            self.generated_title = string(record.get("aiTitle"))
+        elif kind == "summary":
+            summary = string(record.get("summary"))
+            if not summary.startswith("API Error"):
+                facts.titles_for[string(record.get("leafUuid"))] = summary
+        elif kind == "pr-link":
+            self.events.pull_request(record)
+        elif kind == "relocated":
+            self.relocate(string(record.get("relocatedCwd")))
+        elif kind == "worktree-state":
+            # Leaving writes null, whether the worktree is kept or removed.
+            worktree = string(mapping(record.get("worktreeSession")).get("worktreePath"))
+            facts.worktree = worktree or facts.worktree
+            self.has_left_worktree = not worktree
+        elif kind == "continued-in":
+            facts.continued_in = string(record.get("continuedInSessionId"))

@@ -5,9 +5,14 @@ from __future__ import annotations
 import re
 
 from sessionview.model import Action, Block, Call, Mark
+from sessionview.model.blocks import Commit
+from sessionview.sources import git
 from sessionview.sources.claude import edits
+from sessionview.sources.claude.content import result_text
+from sessionview.sources.claude.tasks import MARKS
 from sessionview.sources.claude.wrappers import tagged, without_reminders
 from sessionview.sources.fields import Record, joined, mapping, mappings, string
+from sessionview.sources.titles import plan_title
 
 _TOOLS: dict[str, tuple[Action, str]] = {
     "Bash": ("bash", "command"),
@@ -26,83 +31,139 @@ _TOOLS: dict[str, tuple[Action, str]] = {
     "AskUserQuestion": ("question", ""),
     "Task": ("agent", "description"),
     "Agent": ("agent", "description"),
+    "Workflow": ("agent", "name"),
     "Skill": ("skill", "skill"),
     "WebFetch": ("other", "url"),
     "WebSearch": ("other", "query"),
+    "ScheduleWakeup": ("other", "reason"),
+    "SendMessage": ("other", "summary"),
 }
 """Each tool's action, and the argument that is its target."""
+_UNKNOWN_TOOL: tuple[Action, str] = ("other", "")
 
-_MARKS: dict[str, Mark] = {"in_progress": "active", "completed": "done"}
 _EXIT_CODE = re.compile(r"Exit code (\d+)")
+_SAVED_TO = re.compile(r"saved to: (.+)")
+_REFUSALS = ("The user doesn't want to", "Permission for this tool use was denied", "The agent proposed a plan that")
+_BEFORE_FEEDBACK = re.compile(r"(?:To tell you how to proceed, t|T)he user said:\s*")
+_AFTER_FEEDBACK = "\n\nNote: The user's next message"
+_CLIENTS_FEEDBACK = "The user wants to clarify these questions"
 
 IN_BACKGROUND = "in background"
-Tasks = dict[str, tuple[Mark, str]]
+REFUSED = "refused"
 
 
 def begin(name: str, given: object) -> tuple[str, Call]:
     """The target and the call for a `tool_use` block."""
-    action, target_argument = _TOOLS.get(name, ("other", ""))
-    arguments = given if type(given) is dict else {}
-    target, call = string(arguments.get(target_argument)), Call(name, action, given)
+    action, target_argument = _TOOLS.get(name, _UNKNOWN_TOOL)
+    arguments = mapping(given)
+    target = string(arguments.get(target_argument))
+    call = Call(name, action, given)
     if action == "bash":
         call.note = string(arguments.get("description"))
     elif action == "edit":
         call.diffs = edits.asked_for(name, target, arguments)
     elif action == "agent":
-        call.note, call.body = string(arguments.get("subagent_type")), string(arguments.get("prompt"))
+        call.note = string(arguments.get("subagent_type"))
+        call.body = string(arguments.get("prompt"))
     elif action == "todo":
         todos = mappings(arguments.get("todos"))
-        call.items = [(_MARKS.get(string(todo.get("status")), "open"), string(todo.get("content"))) for todo in todos]
+        call.items = [(MARKS.get(string(todo.get("status")), "open"), string(todo.get("content"))) for todo in todos]
     elif action == "plan":
         call.body = string(arguments.get("plan"))
+        target = plan_title(call.body)
     elif action == "question":
         call.items = _questions(arguments, {})
     return target, call
 
 
-def finish(block: Block, call: Call, result: Record, details: Record, tasks: Tasks) -> str:
-    """Complete a call from its `tool_result` block and the `toolUseResult` beside it. Returns its output."""
+def finish(block: Block, call: Call, result: Record, details: Record) -> None:
+    """Complete a call from its result and the `toolUseResult` beside it."""
     content = result.get("content")
-    if type(content) is not str:
-        texts = (string(item.get("text")) or string(item.get("tool_name")) for item in mappings(content))
-        content = "\n".join(filter(None, texts))
-    call.output = content = without_reminders(content) if "</system-reminder>" in content[-24:] else content
-    action = call.action
-    if result.get("is_error"):
+    output = content if type(content) is str else result_text(content)
+    call.output = without_reminders(output) if "</system-reminder>" in output[-24:] else output
+    if result.get("is_error") or (type(content) is dict and string(content.get("type")).endswith("_error")):
         block.failed = True
-        if content.startswith("<tool_use_error>"):
-            call.output = tagged(content, "tool_use_error")
-        elif content.startswith("The user doesn't want to"):
-            call.status = "refused"
-        elif code := _EXIT_CODE.match(content):
-            call.status = f"exit {code[1]}"
-    elif action == "agent":
-        call.subagent = call.subagent or string(details.get("agentId"))
-        # The result itself wraps the report in notes for the model.
-        call.output = joined(details.get("content")) or content
-        if details.get("status") == "async_launched":
-            call.status = IN_BACKGROUND
-    elif action == "question":
+        _explain_failure(call, call.output)
+    elif call.action == "bash":
+        _finish_command(block, call, details)
+    elif call.action == "agent":
+        _finish_agent(block, call, details)
+    elif call.action == "question":
         call.items = _questions(mapping(call.input), mapping(details.get("answers")))
-    elif action == "plan":
-        call.body = call.body or string(details.get("plan"))
-    elif action == "todo" and call.name != "TodoWrite":
-        block.text = _track(tasks, mapping(call.input), details)
-        call.items = list(tasks.values())
+    elif call.action == "plan" and not call.body:
+        call.body = string(details.get("plan"))
+        block.text = plan_title(call.body)
     edits.complete(call, block.text, details, block.failed)
-    return content
+
+
+def _explain_failure(call: Call, output: str) -> None:
+    if output.startswith("<tool_use_error>"):
+        call.output = output = tagged(output, "tool_use_error")
+    if output.startswith(_REFUSALS):
+        call.status = REFUSED
+    elif code := _EXIT_CODE.match(output):
+        call.status = f"exit {code[1]}"
+    elif output.startswith("PreToolUse:"):
+        call.status = "blocked by a hook"
+    elif output.startswith("[Request interrupted by user"):
+        call.status = "interrupted"
+
+
+def _finish_command(block: Block, call: Call, details: Record) -> None:
+    if "backgroundTaskId" in details:
+        call.status = IN_BACKGROUND
+    if "gitOperation" not in details:
+        return
+    operation = mapping(details["gitOperation"])
+    pull_request = mapping(operation.get("pr"))
+    if pull_request.get("action") == "created":
+        block.pull_request = string(pull_request.get("url"))
+    if name := string(mapping(operation.get("commit")).get("sha")):
+        *earlier, last = git.commits(block.text, call.output or "", failed=False) or [Commit("", "")]
+        call.commits = [*earlier, last._replace(hash=last.hash or name)]
+
+
+def _finish_agent(block: Block, call: Call, details: Record) -> None:
+    call.subagent = call.subagent or string(details.get("agentId"))
+    # The result itself wraps the report in notes for the model.
+    call.output = joined(details.get("content")) or call.output
+    if details.get("status") == "async_launched":
+        call.status = IN_BACKGROUND
+    if call.name == "Workflow":
+        call.workflow = string(details.get("runId")) or _base_name(string(details.get("transcriptDir")))
+        block.text = string(details.get("summary")) or block.text
+
+
+def take_feedback(call: Call) -> str:
+    """Cut what the user typed when refusing a call out of its output."""
+    output = call.output or ""
+    found = _BEFORE_FEEDBACK.search(output)
+    if not found or output.startswith(_CLIENTS_FEEDBACK, found.end()):
+        return ""
+    call.output = output[: found.start()].rstrip()
+    return output[found.end() :].partition(_AFTER_FEEDBACK)[0].strip()
+
+
+def task_name(details: Record) -> str:
+    """What a report will call the work that a result says goes on in the background."""
+    return string(details.get("agentId") or details.get("backgroundTaskId") or details.get("taskId"))
 
 
 def persisted_name(output: str, details: Record) -> str:
     """The base name of the file that holds a whole output. The recorded folder is not to be trusted."""
-    saved = re.search(r"saved to: (.+)", output[:2000])
-    return re.split(r"[/\\]", string(details.get("persistedOutputPath")) or (saved[1].strip() if saved else ""))[-1]
+    saved = _SAVED_TO.search(output[:2000])
+    return _base_name(string(details.get("persistedOutputPath")) or (saved[1].strip() if saved else ""))
+
+
+def _base_name(path: str) -> str:
+    return path.replace("\\", "/").rpartition("/")[2]
 
 
 def _questions(arguments: Record, answers: Record) -> list[tuple[Mark, str]]:
     items: list[tuple[Mark, str]] = []
     for question in mappings(arguments.get("questions")):
-        items.append(("heading", asked := string(question.get("question"))))
+        asked = string(question.get("question"))
+        items.append(("heading", asked))
         answer = string(answers.get(asked))
         matched = False
         for option in mappings(question.get("options")):
@@ -114,14 +175,3 @@ def _questions(arguments: Record, answers: Record) -> list[tuple[Mark, str]]:
         if answer and not matched:
             items.append(("chosen", answer))
     return items
-
-
-def _track(tasks: Tasks, arguments: Record, details: Record) -> str:
-    """Apply a TaskCreate or TaskUpdate to the task list, and return the task's subject."""
-    name = string(arguments.get("taskId")) or string(mapping(details.get("task")).get("id")) or str(len(tasks) + 1)
-    mark, subject = tasks.get(name, ("open", f"Task {name}"))
-    subject, status = string(arguments.get("subject")) or subject, string(arguments.get("status"))
-    tasks[name] = _MARKS.get(status, "open") if status else mark, subject
-    if status == "deleted":
-        del tasks[name]
-    return subject

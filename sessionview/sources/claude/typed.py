@@ -1,119 +1,260 @@
-"""What comes in the user's name: prompts, commands and their output, and the reports of background tasks."""
+"""What comes in the user's name: prompts, commands and their output, and what others send the same way."""
 
 from __future__ import annotations
 
-from sessionview.model import Block, Call, Image
-from sessionview.sources.claude.stream import Stream
-from sessionview.sources.claude.wrappers import classify, tagged
-from sessionview.sources.fields import Record, mapping, mappings, string
+import zlib
+from typing import Any, NamedTuple
 
-ABSORBED = "absorbed_mid_turn"
+from sessionview.model import Action, Block, Call, Span
+from sessionview.sources.claude import content, messages
+from sessionview.sources.claude.calls import CallStream
+from sessionview.sources.claude.queue import InputQueue
+from sessionview.sources.claude.wrappers import Meaning, classify
+from sessionview.sources.fields import Record, joined, mapping, mappings, string
 
 
-def add_images(stream: Stream, items: list[Record], owner: str) -> None:
-    for index, item in enumerate(items):
-        if item.get("type") == "image":
-            source = mapping(item.get("source"))
-            block = stream.block("image", "", name=f"{owner}:image{index}")
-            block.image = Image(*(string(source.get(name)) for name in ("media_type", "data", "url")))
+class Speaker(NamedTuple):
+    """What a record says of who wrote it."""
+
+    origin: Record
+    is_meta: bool = False
+    is_scheduled: bool = False
+
+    @classmethod
+    def of(cls, record: Record) -> Speaker:
+        """From a `user` record or a `queued_command` attachment."""
+        origin = mapping(record.get("origin"))
+        if not origin and record.get("commandMode") == "task-notification":
+            origin = {"kind": "task-notification"}
+        is_meta = bool(record.get("isMeta")) or record.get("promptSource") == "system"
+        is_scheduled = "scheduledTaskId" in record or record.get("turnOrigin") == "scheduled"
+        return cls(origin, is_meta, is_scheduled or "schedule" in string(origin.get("kind")))
+
+    @property
+    def kind(self) -> str:
+        return string(self.origin.get("kind"))
+
+    @property
+    def may_be_user(self) -> bool:
+        return self.kind in ("", "human") and not self.is_meta and not self.is_scheduled
+
+
+UNKNOWN_SPEAKER = Speaker({})
+
+
+class _Hidden(NamedTuple):
+    """Text that the client did not show. It is shown if it turns out to be all that caused a reply."""
+
+    text: str
+    uuid: str
+    span: Span
 
 
 class Typed:
-    """Input typed mid-turn is recorded in up to three ways: in the queue, as an attachment and as a `user` record."""
-
-    def __init__(self, calls: dict[str, Block]) -> None:
-        self.calls = calls
+    def __init__(self, stream: CallStream) -> None:
+        self.stream = stream
+        self.queue = InputQueue()
         self.unanswered: list[Block] = []
         """Added since the last reply."""
-        self.queue: list[object] = []
-        self.absorbed: dict[str, Block] = {}
-        """Taken from the queue since the last reply, by text."""
-        self.delivered: set[str] = set()
-        """Seen as an attachment, but not yet in the queue."""
         self.command: Block | None = None
+        """It awaits its output."""
+        self.schedule: Block | None = None
+        """It awaits its prompt."""
+        self.hidden: _Hidden | None = None
+        self.reported: set[int] = set()
 
-    def answered(self, stream: Stream) -> None:
-        """CLI 2.1 tells only on the reply that a turn was copied from another session."""
-        for block in self.unanswered if stream.inherited else ():
-            block.inherited = True
+    def __getstate__(self) -> dict[str, Any]:
+        """The index pickles a parser, and must not hold what commands printed."""
+        silent = [block for block in self.unanswered if not (block.call and block.call.output)]
+        return vars(self) | {"unanswered": silent}
+
+    def replying(self) -> None:
+        """The model's reply is about to be added."""
+        stream = self.stream
+        if self.hidden and not stream.is_prompted:
+            text = f"Prompted by the client\n{self.hidden.text}"
+            block = stream.block("notice", text, name=f"{self.hidden.uuid}:1")
+            block.sort = "nudge"
+            block.spans = [self.hidden.span]
+        # CLI 2.1 tells only on the reply that a turn was copied from another session.
+        if stream.inherited:
+            for block in self.unanswered:
+                block.inherited = True
+                stream.changed(block)
+        self.unanswered = []
+        self.hidden = None
+        self.schedule = None
+        self.queue.replied()
+
+    def user_record(self, given: object, speaker: Speaker) -> bool:
+        """Returns whether it holds a prompt."""
+        stream = self.stream
+        earlier = self.queue.delivered(given)
+        blocks = self._add(given, speaker) if earlier is None else self._confirm(earlier, given, speaker)
+        prompts = [block for block in blocks if block.kind == "prompt"]
+        if prompts and earlier is None:
+            self.queue.turn_began()
+        return bool(prompts) and not stream.thread
+
+    def attachment(self, attachment: Record) -> None:
+        given = attachment.get("prompt")
+        earlier = self.queue.attached(given)
+        if earlier is None:
+            self._add(given, Speaker.of(attachment))
+        else:
+            self._confirm(earlier, given, Speaker.of(attachment))
+
+    def queue_operation(self, record: Record) -> None:
+        stream = self.stream
+        given = self.queue.operate(record)
+        if not given:
+            return
+        # The record has no uuid. Its time names it, which unlike its offset is the same in any copy of the file.
+        stream.open(record)
+        stream.uuid = f"{stream.facts.session}@{stream.time}:{len(self.queue.entries)}"
+        blocks = self._add(given, UNKNOWN_SPEAKER)
+        for block in blocks:
+            block.node = stream.tree.tip
             stream.changed(block)
-        self.unanswered, self.absorbed = [], {}
+        self.queue.shown_on_removal(given, blocks)
 
-    def add(self, stream: Stream, content: object) -> Block | None:
-        """Add a message's blocks, and return the prompt among them."""
-        if type(content) is str:
-            items, text = list[Record](), self.text(stream, content, 1)
-        else:
-            items = mappings(content)
-            texts = [self.text(stream, string(item["text"]), at) for at, item in enumerate(items, 1) if "text" in item]
-            text = "\n\n".join(filter(None, texts))
-        if not text and not any(item.get("type") == "image" for item in items):
-            return None
-        if prompt := self.absorbed.pop(text, None):
-            prompt.node, prompt.key = stream.uuid, f"{stream.original or stream.uuid}:0"
-            stream.changed(prompt)
-        else:
-            prompt = stream.block("prompt", text)
-            self.unanswered.append(prompt)
-        add_images(stream, items, prompt.id)
-        return prompt
+    def _confirm(self, blocks: list[Block], given: object, speaker: Speaker) -> list[Block]:
+        """Give what was shown from the queue its place in the tree, and its speaker, whom the queue does not know."""
+        stream = self.stream
+        for block in blocks:
+            block.node = stream.uuid
+            block.spans.append(stream.span)
+            if block.kind == "prompt":
+                block.key = f"{stream.original or stream.uuid}:0"
+                content.add_images(stream, mappings(given), block.id)
+                if not speaker.may_be_user:
+                    stream.retract(block)
+                    block.sort = "message" if speaker.kind and not speaker.is_scheduled else "schedule"
+                    block.text = self._relabelled(block, speaker)
+            stream.changed(block)
+        return blocks
 
-    def text(self, stream: Stream, raw: str, index: int) -> str:
+    def _relabelled(self, block: Block, speaker: Speaker) -> str:
+        if block.sort == "message":
+            return messages.messages(block.text, speaker.origin)[0]
+        return f"{'Scheduled prompt' if speaker.is_scheduled else 'Prompted by the client'}\n{block.text}"
+
+    def _add(self, given: object, speaker: Speaker) -> list[Block]:
+        """Add a message's blocks. Returns them, less its images."""
+        stream = self.stream
+        items = [{"text": given}] if type(given) is str else mappings(given)
+        first_new = len(self.unanswered)
+        texts = [self.text(string(item["text"]), at, speaker) for at, item in enumerate(items, 1) if "text" in item]
+        text = "\n\n".join(filter(None, texts))
+        has_file = any(item.get("type") in ("image", "document") for item in items)
+        if text or (has_file and speaker.may_be_user):
+            self._caused(stream.block("prompt", text))
+        blocks = self.unanswered[first_new:]
+        content.add_images(stream, items, f"{stream.uuid}:0")
+        for index, item in enumerate(items, 1):
+            if "text" not in item and item.get("type") not in ("image", "text"):
+                content.add_other(stream, item, index)
+        return blocks
+
+    def text(self, raw: str, index: int, speaker: Speaker) -> str:
         """Returns the text if it is part of a prompt, and adds a block for it if it is anything else."""
-        meaning, text = classify(raw)
-        if meaning == "prompt":
+        meaning, text = classify(raw, is_human=speaker.kind == "human")
+        if meaning == "prompt" and speaker.may_be_user:
             return text
+        if meaning == "prompt":
+            self._from_elsewhere(text, index, speaker)
+        elif meaning == "context":
+            self._hide(raw)
+        elif not (speaker.is_meta and meaning in ("command", "output")):
+            self._wrapped(meaning, text, index, speaker)
+        return ""
+
+    def _from_elsewhere(self, text: str, index: int, speaker: Speaker) -> None:
+        """Plain text that its record says is not the user's."""
+        if speaker.is_scheduled or self.schedule:
+            self._scheduled(text, index)
+        elif speaker.kind == "task-notification":
+            self._wrapped("report", text, index, speaker)
+        elif speaker.kind not in ("", "human"):
+            self._wrapped("message", text, index, speaker)
+        else:
+            self._hide(text)
+
+    def _hide(self, text: str) -> None:
+        stream = self.stream
+        if text.strip() and not stream.is_prompted and not stream.thread:
+            self.hidden = _Hidden(text.strip(), stream.uuid, stream.span)
+
+    def _wrapped(self, meaning: Meaning, text: str, index: int, speaker: Speaker) -> None:
+        stream = self.stream
         if meaning == "command":
-            self.command = stream.block("command", text, index, Call("", "bash" if text[0] == "!" else "other"))
-            self.unanswered.append(self.command)
-        elif meaning == "output" and self.command and self.command.call:
+            action: Action = "bash" if text.startswith("!") else "other"
+            self.command = self._caused(stream.block("command", text, index, Call("", action)))
+        elif meaning == "output":
+            self._output(text, index)
+        elif meaning == "interrupt":
+            stream.notice("interrupt", text, index)
+            stream.facts.busy = False
+        elif meaning == "feedback_hook":
+            headline, _, said = text.partition("\n")
+            stream.hook_texts.append(text)
+            self._caused(stream.notice("nudge", f"{headline.removesuffix(':')}\n{said}".strip(), index))
+        elif meaning == "report":
+            for number, report in enumerate(messages.reports(text)):
+                self._report(report, index, number)
+        else:
+            for number, message in enumerate(messages.messages(text, speaker.origin)):
+                self._caused(stream.notice("message", message, index, number))
+
+    def _caused(self, block: Block) -> Block:
+        """Take note of a block that the model may reply to."""
+        self.unanswered.append(block)
+        self.stream.is_prompted = True
+        return block
+
+    def _output(self, text: str, index: int) -> None:
+        stream = self.stream
+        stream.facts.busy = False
+        if self.command and self.command.call:
             self.command.call.output = text
             self.command.spans.append(stream.span)
             stream.changed(self.command)
             self.command = None
-        elif meaning == "report":
-            self._report(stream, text, index)
         elif text:
-            stream.block("notice", text, index)
-            stream.facts.busy = stream.facts.busy and meaning != "interrupt"
-        return ""
+            stream.notice("", text, index)
 
-    def _report(self, stream: Stream, text: str, index: int) -> None:
-        if self.absorbed.pop(text, None):
-            return
-        status, report = tagged(text, "status"), tagged(text, "result")
-        headline = " ".join((tagged(text, "summary") or f"Background task {status}").split())
-        link = Call("", "agent", subagent=tagged(text, "task-id")) if report else None
-        notice = self.absorbed[text] = stream.block("notice", f"{headline}\n{report}".strip(), index, link)
-        notice.failed = status == "failed"
-        self.unanswered.append(notice)
-        if (block := self.calls.pop(tagged(text, "tool-use-id"), None)) and block.call:
-            block.call.status, block.failed = status, notice.failed
-            stream.changed(block)
-
-    def attached(self, stream: Stream, content: object) -> None:
-        if (prompt := self.add(stream, content)) and not prompt.key:
-            self.delivered.add(prompt.text)
-
-    def queued(self, stream: Stream, record: Record) -> None:
-        """What is removed from the queue went to the model without a `user` record, unless a reason says otherwise."""
-        operation, content = record.get("operation"), record.get("content")
-        if operation == "enqueue":
-            self.queue.append(content)
-        elif operation == "popAll":
-            self.queue.clear()
-        elif operation in ("dequeue", "remove"):
-            if content in self.queue or (self.queue and not content):
-                content = self.queue.pop(self.queue.index(content) if content else 0)
-            if operation == "dequeue" or record.get("reason", ABSORBED) != ABSORBED:
+    def _report(self, report: messages.Report, index: int, number: int) -> None:
+        stream = self.stream
+        if report.task and report.status:
+            identity = zlib.crc32(f"{report.task}{report.status}{report.text}".encode())
+            if identity in self.reported:
+                stream.is_prompted = True
                 return
-            if (text := classify(string(content))[1]) in self.delivered:
-                self.delivered.discard(text)
-                return
-            # The record has no uuid. Its time names it, which unlike its offset is the same in any copy of the file.
-            stream.open(record)
-            stream.uuid = f"{stream.facts.session}@{stream.time}:{len(self.queue)}"
-            if prompt := self.add(stream, content):
-                prompt.node = stream.tree.tip
-                self.absorbed[prompt.text] = prompt
-                stream.changed(prompt)
+            self.reported.add(identity)
+        notice = self._caused(stream.notice("report", report.text, index, number))
+        notice.failed = report.status == "failed"
+        launch = stream.end_task(report.task, report.call, report.status)
+        if launch and launch.workflow:
+            notice.call = Call("", "agent", workflow=launch.workflow)
+        elif report.has_result:
+            notice.call = Call("", "agent", subagent=report.task)
+
+    def schedule_fired(self, headline: str, prompt: str) -> None:
+        text = f"{headline or 'Scheduled prompt'}\n{prompt}".strip()
+        self.schedule = self._caused(self.stream.notice("schedule", text))
+
+    def _scheduled(self, prompt: str, index: int) -> None:
+        stream = self.stream
+        block = self.schedule or self._caused(stream.notice("schedule", "Scheduled prompt", index))
+        headline = block.text.partition("\n")[0]
+        block.text = f"{headline}\n{prompt}"
+        block.spans = sorted({*block.spans, stream.span})
+        stream.changed(block)
+        self.schedule = None
+
+    def beside_result(self, item: Record, index: int) -> None:
+        """An item that shares its record with a tool's result, and so is no prompt."""
+        if item.get("type") != "text":
+            content.add_other(self.stream, item, index)
+        elif (text := self.text(joined([item]), index, UNKNOWN_SPEAKER)) not in ("", "Tool loaded."):
+            self.stream.notice("attachment", f"Sent with the result\n{text}", index)
