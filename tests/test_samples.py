@@ -65,7 +65,7 @@ def test_tokens_by_session_and_in_total(recorded):
         written = spent["cache_write_5m"] + spent["cache_write_1h"]
         assert session.tokens == (spent["input"], spent["output"], spent["cache_read"], written)
     report = Report()
-    list(report.gather(history.index, history.select(Query(), orphans=True), Query()))
+    list(report.gather(history.index, history.select(Query(), purpose="usage"), Query()))
     assert report.tokens == tuple(map(sum, zip(*(session.tokens for session, _ in pairs), strict=True)))
     calls = sum((Counter(names) for _, want in pairs for names in want["tool_calls"].values()), Counter())
     assert {name: amount.count for name, amount in report.tools.items()} == calls

@@ -64,7 +64,7 @@ def listed(text="", history=None):
 
 def stats(text="", history=None):
     history, query, report = history or indexed(), Query.parse(text), Report()
-    list(report.gather(history.index, history.matching(query, orphans=True), query))
+    list(report.gather(history.index, history.matching(query, purpose="usage"), query))
     return report_json(report, history.sessions)
 
 
