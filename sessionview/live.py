@@ -1,21 +1,40 @@
-"""Keeps the index current while the viewer is open. File events are only hints: there is a timer as well."""
+"""Keeps the index and the archive current while the viewer is open.
+
+File events are only hints. A network mount gives none, macOS gives none for appends to a file that is held open, and
+polling, as under WSL, misses a second write within a second. So the files that changed last are also looked at several
+times a second, and everything on a slow timer.
+"""
 
 from __future__ import annotations
 
 import gc
+import heapq
+import math
+import os
 import time
+from collections import deque
 from collections.abc import Iterator, Set
+from contextlib import suppress
 from typing import NamedTuple
 
+from sessionview import archive
 from sessionview.history import History
 from sessionview.model import Problem
+from sessionview.sources.base import file_part, find_files
 
-TICK_MS = 1000
+TICK_MS = 150
+STEP_MS = 30
+"""Events are gathered for this long."""
+POLL_MS = 2000
+"""Where watchfiles polls, it looks at every file this often."""
+RECENT_FILES = 12
 IDLE_SHARE = 0.002
-"""Of one core, spent on looking for changes that raised no event, as on a network mount."""
-POLLING_SHARE = 0.008
-BUSY_SHARE = 0.3
+"""Of one core, spent on looking at everything."""
+UNWATCHED_SHARE = 0.006
+LONGEST_REST = 0.1
+"""After a refresh the next waits as long again, up to this, so that a busy agent does not keep a core busy."""
 ARCHIVE_SECONDS = 300
+ARCHIVE_SLICE = 0.15
 
 
 class News(NamedTuple):
@@ -25,95 +44,146 @@ class News(NamedTuple):
 
 
 def keep_current(history: History) -> Iterator[News]:
-    """Never ends. There is news whenever the index may have changed."""
-    told: set[str] = set()
+    """Never ends. There is news whenever the index or a running session's status may have changed."""
     watcher = Watcher(history)
-    archived = float("-inf")
+    archiver = Archiver(history)
+    told = {""}
     while True:
         began = time.monotonic()
         refresh = history.refresher()
         yield from (News(progress) for progress in refresh.run() if progress < 1)
         yield News()
-        took = time.monotonic() - began
-        if began > archived + ARCHIVE_SECONDS:
-            archived = began
-            refresh.troubles += _archive(history)
-        for trouble in {*refresh.troubles, watcher.trouble} - told - {""}:
-            told.add(trouble)
-            yield News(trouble=trouble)
+        history.reload()
         gc.collect()
-        watcher.wait(min(took, 0.5))
+        for has_new_status in watcher.until_changed(cost=time.monotonic() - began):
+            if has_new_status:
+                yield News()
+            archiver.work()
+            for trouble in {*refresh.troubles, watcher.trouble, archiver.trouble} - told:
+                told.add(trouble)
+                yield News(trouble=trouble)
 
 
-def _archive(history: History) -> list[str]:
-    from sessionview import archive
+class Archiver:
+    """Copies in slices, so that a long run does not hold back news."""
 
-    try:
-        if archive.is_on(history):
-            history.reload()
-            for _ in archive.copy_all(history):
-                pass
-    except Problem as problem:
-        return [str(problem)]
-    return []
+    def __init__(self, history: History) -> None:
+        self.history = history
+        self.trouble = ""
+        self._due = -math.inf
+        self._run: Iterator[archive.Progress] = iter(())
+
+    def work(self) -> None:
+        now = time.monotonic()
+        try:
+            for _ in self._run:
+                if time.monotonic() > now + ARCHIVE_SLICE:
+                    return
+            if now > self._due:
+                self._due = now + ARCHIVE_SECONDS
+                self._run = self._while_on()
+        except Problem as problem:
+            self.trouble = str(problem)
+
+    def _while_on(self) -> Iterator[archive.Progress]:
+        if archive.is_on(self.history):
+            for progress in archive.copy_all(self.history):
+                yield progress
+                if not archive.is_on(self.history):
+                    return
 
 
 class Watcher:
     def __init__(self, history: History) -> None:
         self.history = history
         self.trouble = ""
+        sources = [source for source in history.sources if not source.prompts_only]
+        # Events name real paths.
+        self._stores = [os.path.realpath(source.folder) for source in sources]
+        self._registers = [os.path.realpath(source.register_folder) for source in sources if source.register_folder]
         self._watched: dict[str, int] | None = None
         self._events: Iterator[Set[tuple[object, str]]] = iter(())
+        self._touched: deque[str] = deque(maxlen=RECENT_FILES)
+        self._stamps: dict[str, str] = {}
+        """Of the recent files, as they were before the last refresh."""
+        self._entries: set[object] = set()
 
-    def wait(self, cost: float) -> None:
-        """Return when a refresh that takes `cost` seconds is called for."""
+    def until_changed(self, cost: float) -> Iterator[bool]:
+        """Ends when a refresh that takes `cost` seconds is called for. Each tick yields whether a register changed."""
         began = time.monotonic()
-        if cost > 0.05:
-            time.sleep(min(cost / BUSY_SHARE - cost, 0.3))
-        while time.monotonic() - began < max(cost / (POLLING_SHARE if self.trouble else IDLE_SHARE), 2):
-            if self._folders() != self._watched:
-                # What changed before the watch was set would raise no event.
-                self._arm()
-                return
-            if self._next_events(TICK_MS) or not self.history.index.path.exists():
-                return
+        share = UNWATCHED_SHARE if self.trouble else IDLE_SHARE
+        overdue = began + max(min(cost, 0.5) / share, 2)
+        rested = began + min(cost, LONGEST_REST)
+        recent = self._recent_files()
+        has_changed = False
+        while not has_changed:
+            has_changed = self._renew_watch() or self._await_events() or _stamps(recent) != self._stamps
+            has_changed = has_changed or time.monotonic() > overdue or not self.history.index.path.exists()
+            yield self._register_changed()
+        time.sleep(max(rested - time.monotonic(), 0))
+        self._stamps = _stamps(self._recent_files())
 
-    def _folders(self) -> dict[str, int]:
-        """The folders that exist, each with its inode: a watch goes silent when its folder is replaced."""
-        folders = {}
-        for source in self.history.sources:
-            try:
-                folders[str(source.folder)] = source.folder.stat().st_ino
-            except OSError:
-                continue
-        return folders
+    def _recent_files(self) -> set[str]:
+        """The latest sessions, the files of the latest events, and the logs of databases."""
+        latest = heapq.nlargest(RECENT_FILES, self.history.sessions.values(), key=lambda session: session.modified)
+        logs = [part.path for folder in self._stores for part in find_files(folder, "-wal", 0)]
+        return {*(session.path for session in latest), *self._touched, *logs}
 
-    def _arm(self) -> None:
+    def _register_changed(self) -> bool:
+        before = self._entries
+        self._entries = {entry for folder in self._registers for entry in find_files(folder, ".json", 0)}
+        return self._entries != before
+
+    def _renew_watch(self) -> bool:
+        """Returns whether it had to be set, since what changed before that raises no event.
+
+        A watch goes silent when its folder is replaced, so each is known by its inode.
+        """
         from watchfiles import watch
 
-        self._watched = self._folders()
+        folders = {}
+        for folder in (*self._stores, *self._registers):
+            with suppress(OSError):
+                folders[folder] = os.stat(folder).st_ino
+        if folders == self._watched:
+            return False
+        self._watched = folders
         self._events = iter(())
-        if self._watched:
+        if folders:
             self._events = watch(
-                *self._watched,
+                *folders,
                 watch_filter=None,
-                debounce=200,
-                step=100,
+                debounce=STEP_MS,
+                step=STEP_MS,
                 rust_timeout=TICK_MS,
                 yield_on_timeout=True,
-                force_polling=False,
+                poll_delay_ms=POLL_MS,
                 ignore_permission_denied=True,
             )
-            self._next_events(0)
+            self._await_events()
+        return True
 
-    def _next_events(self, pause_ms: int) -> bool:
+    def _await_events(self) -> bool:
+        """Waits a tick at most. Returns whether anything happened outside the registers."""
         try:
-            if (events := next(self._events, None)) is not None:
-                # A folder that is made again may get its old inode.
-                if any(path in (self._watched or ()) for _, path in events):
-                    self._watched = None
-                return bool(events)
+            events = next(self._events, None)
         except (OSError, RuntimeError) as error:
             self.trouble = f"cannot watch for changes ({error}); checking on a timer instead"
-        time.sleep(pause_ms / 1000)
-        return False
+            events = None
+        if events is None:
+            time.sleep(TICK_MS / 1000)
+            return False
+        paths = {path for _, path in events if os.path.dirname(path) not in self._registers}
+        # A folder that is made again may get its old inode.
+        if not paths.isdisjoint(self._watched or ()):
+            self._watched = None
+        self._touched.extend(paths.difference(self._touched))
+        return bool(paths)
+
+
+def _stamps(paths: set[str]) -> dict[str, str]:
+    stamps = {}
+    for path in paths:
+        with suppress(OSError):
+            stamps[path] = file_part(path).stamp
+    return stamps
