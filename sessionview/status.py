@@ -14,7 +14,7 @@ from sessionview.sources.running import running_sessions
 from sessionview.text import one_line
 from sessionview.transcript import Thread
 
-TAIL_BYTES = 1 << 19
+TAIL_BYTES = 1 << 20
 BUDGET = 1 << 21
 """The most that one look reads of a thread. A longer one that cannot be read from its end takes several looks."""
 SUBAGENTS = 8

@@ -125,7 +125,7 @@ def test_a_running_session_is_not_resumed_unasked_and_a_fork_is_offered(root, ho
     done = execute("resume", script.id)
     assert (done.returncode, "still running" in done.stderr, "--fork" in done.stderr) == (2, True, True)
     assert not (home / "claude-was-run").exists()
-    assert (plan(fork=True).doubts, list(indexed().live().values())) == ([], ["working"])
+    assert (plan(fork=True).doubts, list(indexed().live())) == ([], [f"claude:{script.id}"])
     assert execute("resume", script.id, "--yes").stdout == "stand-in started\n"
 
 
@@ -211,3 +211,56 @@ def test_what_cannot_be_resumed_says_why(root, home, cli, script):
     assert "does not record its directory" in cli("resume", bare.id, "--print").complaint
     demo = cli("list", "--demo", "--json").rows[0]["id"]
     assert "made up" in cli("resume", "--demo", demo, "--print").complaint
+
+
+def in_worktree(home, name="feat1"):
+    """A session that worked in a worktree and left it for the main checkout."""
+    (worktree := home / "blog/.claude/worktrees" / name).mkdir(parents=True)
+    state = {"originalCwd": str(home / "blog"), "worktreePath": str(worktree), "worktreeName": name}
+    script = Script(str(worktree)).raw({"type": "worktree-state", "worktreeSession": state}).prompt("go")
+    script.raw({"type": "relocated", "relocatedCwd": str(home / "blog")})
+    return script.raw({"type": "worktree-state", "worktreeSession": None}), worktree
+
+
+def test_a_worktree_that_was_kept_is_entered_again_and_one_that_was_removed_is_not(root, home):
+    script, worktree = in_worktree(home)
+    script.save(root)
+    execute("resume", script.id, check=True)
+    assert handed_over(home) == (str(home / "blog"), "unset", ["--worktree", "feat1", "--resume", script.id])
+    worktree.rmdir()
+    execute("resume", script.id, check=True)
+    assert handed_over(home) == (str(home / "blog"), "unset", ["--resume", script.id])
+
+
+def test_a_worktrees_name_never_becomes_an_option(root, home):
+    script, worktree = in_worktree(home, "--dangerously-skip-permissions")
+    script.save(root)
+    assert plan().handover[:2] == (["claude", "--resume", script.id], str(worktree))
+
+
+def test_a_session_whose_worktree_is_gone_is_offered_its_repository(root, home):
+    (home / "blog").mkdir()
+    Script(str(home / "blog/.claude/worktrees/feat1")).prompt("go").save(root)
+    found = resume.in_existing_directory(plan())
+    assert (found.handover.cwd, len(found.doubts)) == (str(home / "blog"), 1)
+
+
+def test_a_session_is_followed_to_where_it_went_on_and_attached_to_in_the_background(root, home, script):
+    second, third = (Script(str(home)).prompt("more") for _ in range(2))
+    script.raw({"type": "continued-in", "continuedInSessionId": second.id}).save(root)
+    second.raw({"type": "continued-in", "continuedInSessionId": third.id}).save(root)
+    last = third.save(root)
+    register(root, third, os.getpid(), status="busy", kind="bg")
+    execute("resume", script.id, check=True)
+    assert handed_over(home) == (str(home), "unset", ["--resume", third.id])
+    last.unlink()
+    assert f"went on in session {third.id[:8]}, which is gone" in execute("resume", script.id).stderr
+
+
+def test_a_session_of_which_only_prompts_remain_says_so(root, home, cli):
+    line = {"display": "go", "timestamp": 1_700_000_000_000, "project": str(home), "sessionId": Script().id}
+    root.mkdir()
+    (root / "history.jsonl").write_text(json.dumps(line) + "\n")
+    assert "only its prompts remain" in cli("resume", line["sessionId"]).complaint
+    assert "transcript was deleted" in cli("archive", line["sessionId"]).complaint
+    assert cli("archive").out.startswith("Nothing new")
