@@ -15,6 +15,7 @@ from sessionview import tmux
 from sessionview.config import settings_file
 from sessionview.history import History
 from sessionview.model import Problem, Session
+from sessionview.sources.archived import ArchiveSource
 from sessionview.sources.base import Source
 from sessionview.sources.claude.source import WORKTREES
 from sessionview.sources.running import running_sessions
@@ -115,17 +116,18 @@ def _check_resumable(history: History, session: Session) -> None:
 
 
 def _doubts(session: Session, source: Source, handover: Handover, running: bool) -> list[str]:
+    home = source.home if isinstance(source, ArchiveSource) else source
     doubts = []
     if session.continued_in:
         later = one_line(session.continued_in, 8)
         doubts.append(f"The work went on in session {later}, which is gone. This resumes it as it was before that.")
     if session.archived:
-        doubts.append(f"Only the archive holds all of this session. Its files will be put back in {source.root}.")
+        doubts.append(f"Only the archive holds all of this session. Its files will be put back in {home.folder}.")
     if running:
         doubts.append("This session is still running. Resuming it here makes two programs write to one transcript.")
-    if handover.environment and source.origin == "flag":
+    if handover.environment and home.origin == "flag":
         program = handover.argv[0]
-        doubts.append(f"{program} will use {source.root} as its config folder, with any hooks and settings in it.")
+        doubts.append(f"{program} will use {home.root} as its config folder, with any hooks and settings in it.")
     return doubts
 
 

@@ -1,22 +1,25 @@
-"""Bringing the archive up to date. A copy with its original's size and time is taken to be current."""
+"""Bringing the archive up to date."""
 
 from __future__ import annotations
 
 import os
-import zlib
-from collections import defaultdict
+import sqlite3
+import time
 from collections.abc import Iterator
-from contextlib import suppress
-from datetime import UTC, datetime
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
-from sessionview.archive import files
-from sessionview.archive.holdings import can_hold, check_can_hold, files_in, listing, name_within
-from sessionview.config import make_private
+from sessionview.archive.holdings import changing, check_can_hold, files_with
+from sessionview.archive.planning import CopyJob, Planner, Transfer
+from sessionview.archive.switch import is_on
 from sessionview.history import History, archive_folder
-from sessionview.index.sessions import Copy, copies_of
 from sessionview.model import Problem, Session
+from sessionview.sources.archived import disk, keeping
+
+LEAVING_SECONDS = 0.3
+LEAVING_BYTES = 32 << 20
+"""On leaving, a session that is not on screen waits for the next run if it has more than this to copy."""
+RECENT_SESSIONS = 50
 
 
 class Progress(NamedTuple):
@@ -27,23 +30,6 @@ class Progress(NamedTuple):
     """How many have been copied."""
 
 
-class Errand(NamedTuple):
-    original: str
-    folder: str
-    """The folder of the archive that takes the session."""
-    name: str
-    size: int
-
-
-class Job(NamedTuple):
-    session: Session
-    errands: list[Errand]
-    names: set[str]
-    """Of all its parts."""
-    former: list[str]
-    """Folders that hold it under a name which its own no longer has."""
-
-
 def copy_all(history: History, only: Session | None = None) -> Iterator[Progress]:
     """Copy what changed, yielding before the first session and after each. With nothing to do it yields nothing.
 
@@ -51,128 +37,93 @@ def copy_all(history: History, only: Session | None = None) -> Iterator[Progress
     """
     if only:
         check_can_hold(history, only)
-        with files.changing() as root:
-            (root / "removed" / only.id).unlink(missing_ok=True)
-    jobs = list(_jobs(history, only))
-    progress = Progress(0, sum(errand.size for job in jobs for errand in job.errands), 0)
+        with changing():
+            (archive_folder() / "removed" / only.id).unlink(missing_ok=True)
+    # Oldest first, as those are the next to be deleted.
+    sessions = [only] if only else sorted(history.sessions.values(), key=lambda session: session.modified)
+    planner = Planner(history)
+    jobs = [job for session in sessions for job in planner.jobs(session)]
+    if not jobs:
+        return
+    total = sum(job.size for job in jobs)
+    done = 0
+    copied: set[str] = set()
     troubles: list[str] = []
-    if jobs:
-        yield progress
+    yield Progress(done, total, 0)
     for job in jobs:
-        with files.changing() as root:
-            copied = not (root / "removed" / job.session.id).exists() and _run(job, root, troubles)
-        done = progress.done + sum(errand.size for errand in job.errands)
-        yield (progress := Progress(done, progress.total, progress.sessions + copied))
-    if troubles:
-        raise Problem(f"{troubles[0]}{f' (and {len(troubles) - 1} more)' * (len(troubles) > 1)}; the rest is archived")
+        if _run(job, troubles):
+            copied.add(job.session.key)
+        done += job.size
+        yield Progress(done, total, len(copied))
+    _report(troubles)
 
 
-def _jobs(history: History, only: Session | None) -> Iterator[Job]:
-    """Oldest first, as those are the next to be deleted."""
-    root = archive_folder()
-    projects, removed = root / "projects", set(listing(root / "removed"))
-    folders = defaultdict(list)
-    for folder in listing(projects):
-        for name in listing(projects / folder):
-            folders[name].append(os.path.join(projects, folder))
-    # A source may be the archive under another name, given with --root.
-    outside = {source.key for source in history.sources if not source.folder.resolve().is_relative_to(root.resolve())}
-    copies = defaultdict(list)
-    with history.index.connect() as db:
-        for copy in copies_of(db, history.sources, only and only.key):
-            copies[copy.session].append(copy)
-    for session in [only] if only else sorted(history.sessions.values(), key=lambda session: session.modified):
-        if session.source in outside and session.id not in removed and can_hold(history, session):
-            place, name = os.path.split(session.path)
-            folder = os.path.join(projects, os.path.basename(place))
-            originals = [copy for copy in copies[session.key] if copy.source.key in outside]
-            errands = list(_errands(history, session, originals, folder))
-            former = [other for other in folders.get(name, ()) if other != folder]
-            if errands or (former and os.path.exists(session.path)):
-                names = {name_within(session, copy.path) for copy in copies[session.key]}
-                yield Job(session, errands, names, former)
-
-
-def _errands(history: History, session: Session, parts: list[Copy], folder: str) -> Iterator[Errand]:
-    """The files that differ from their copies. Of several with one name, the one that is shown goes to `folder`."""
-    main = os.path.basename(session.path)
-    paths = [session.path, *(part.path for part in parts)]
-    mains = {session.path: history.source_of(session)} | {p.path: p.source for p in parts if p.path.endswith(main)}
-    for path, source in mains.items():
-        paths += (str(file) for file in source.belongings(path) or ())
-    known, first = {session.path, *(part.path for part in parts)}, dict[str, tuple[int, int] | None]()
-    for path in dict.fromkeys(paths):
-        name, stamp, target = name_within(session, path), _stamp(path), folder
-        if name in first:
-            if stamp == first[name]:
-                continue
-            place = zlib.crc32(os.fsencode(path.removesuffix(name)))
-            target = os.path.join(archive_folder(), "superseded", f"also-{place:08x}", os.path.basename(folder))
-        first.setdefault(name, stamp)
-        if stamp and stamp != _stamp(os.path.join(target, name)) and (path in known or _stays_inside(path, name)):
-            yield Errand(path, target, name, stamp[0])
-
-
-def _stamp(path: str) -> tuple[int, int] | None:
+def before_leaving(history: History, on_screen: Session | None) -> None:
+    """With the archive on, copy all of the session on screen, and then the latest others for a moment."""
+    if not is_on(history):
+        return
     try:
-        stat = os.stat(path)
-    except OSError:
-        return None
-    return stat.st_size, stat.st_mtime_ns
+        planner = Planner(history)
+    except sqlite3.Error as error:
+        raise Problem(f"the latest work was not archived: {error}") from None
+    troubles: list[str] = []
+    if on_screen:
+        for job in planner.jobs(on_screen):
+            _run(job, troubles)
+    deadline = time.monotonic() + LEAVING_SECONDS
+    latest = sorted(history.sessions.values(), key=lambda session: -max(session.modified, session.updated))
+    for session in latest[:RECENT_SESSIONS]:
+        if time.monotonic() > deadline:
+            break
+        for job in planner.jobs(session):
+            if job.size <= LEAVING_BYTES:
+                _run(job, troubles)
+    _report(troubles)
 
 
-def _stays_inside(path: str, name: str) -> bool:
-    """The viewer follows no link out of a session's folder, so the archive must not turn one into a file."""
-    side = path.removesuffix(name) + name.partition(os.sep)[0]
-    return Path(path).resolve().is_relative_to(os.path.realpath(side))
+def _report(troubles: list[str]) -> None:
+    if len(troubles) > 1:
+        raise Problem(f"{troubles[0]} (and {len(troubles) - 1} more); the rest is archived")
+    if troubles:
+        raise Problem(f"{troubles[0]}; the rest is archived")
 
 
-def _run(job: Job, root: Path, troubles: list[str]) -> bool:
+def _run(job: CopyJob, troubles: list[str]) -> bool:
     """Returns whether anything was copied."""
-    session, main = job.session, os.path.basename(job.session.path)
-    shelf = root / "superseded" / f"{datetime.now(UTC):%Y%m%dT%H%M%S.%fZ}"
-    home = root / "projects" / Path(session.path).parent.name
-    for former in map(Path, job.former):
-        for path in files_in(former, session, job.names):
-            name = path.relative_to(former)
-            files.move(path, shelf / former.name / name if (home / name).exists() else home / name)
-            files.prune(path, root)
-    copied = False
-    # The main file goes last: once it is there, so is the rest.
-    for errand in sorted(job.errands, key=lambda errand: errand.name == main):
-        try:
-            original = open(errand.original, "rb")  # noqa: SIM115
-        except OSError as error:
-            if not isinstance(error, FileNotFoundError):
-                troubles.append(f"cannot read {errand.original}: {error.strerror}")
-            continue
-        with original:
-            copied |= _keep(original, Path(errand.folder, errand.name), root, shelf / home.name / errand.name)
-    if (shelf / home.name / main).exists():
-        _furnish(shelf / home.name, home, session)
-    return copied
+    archive = job.holding.archive
+    with changing():
+        if (archive_folder() / "removed" / job.session.id).exists():
+            return False
+        archive.record_origin()
+        _move_former(job)
+        changes = [_copy(transfer, archive.root, troubles) for transfer in job.transfers]
+    return any(changes)
 
 
-def _keep(original: BinaryIO, copy: Path, root: Path, shelved: Path) -> bool:
-    """Make `copy` hold all of the original, and say if that took anything. A copy that differs goes to `shelved`."""
-    stat, exists = os.fstat(original.fileno()), copy.exists()
-    if exists and files.agrees(original, copy):
-        changed = copy.stat().st_size < stat.st_size
-        files.extend(original, copy)
-    else:
-        changed = True
-        with files.drafted(original, root / "draft") as draft:
-            if exists:
-                files.link(copy, shelved)
-            files.move(draft, copy)
-    os.utime(copy, ns=(stat.st_atime_ns, stat.st_mtime_ns))
-    return changed
+def _move_former(job: CopyJob) -> None:
+    """Nothing leaves the old place until all is in the new, so the session is whole in one of them at any moment."""
+    for former in job.former:
+        paths = files_with(former.main, job.part_names)
+        for path in paths:
+            target = job.holding.main.parent / path.relative_to(former.main.parent)
+            if target.exists() and os.path.samefile(path.parent, target.parent):
+                # The two folders' names differ only in case, on a file system that ignores it.
+                return
+            keeping.absorb(path, target, job.holding.archive.root)
+        for path in paths:
+            disk.delete(path, archive_folder())
 
 
-def _furnish(shelf: Path, home: Path, session: Session) -> None:
-    """Let an older version open with its subagents and outputs, where hard links make that free."""
-    for path in files_in(home, session, ()):
-        with suppress(OSError):
-            target = shelf / path.relative_to(home)
-            make_private(target.parent)
-            os.link(path, target)
+def _copy(transfer: Transfer, root: Path, troubles: list[str]) -> bool:
+    try:
+        original = open(transfer.original, "rb")  # noqa: SIM115
+    except FileNotFoundError:
+        return False
+    except OSError as error:
+        troubles.append(f"cannot read {transfer.original}: {error.strerror}")
+        return False
+    with original:
+        if transfer.is_edited:
+            keeping.mirror(original, Path(transfer.copy))
+            return True
+        return keeping.keep(original, Path(transfer.copy), root)

@@ -1,42 +1,111 @@
-"""What the archive holds of a session: finding it, removing it and putting it back."""
+"""What the archive can hold, and where a session's files lie in it."""
 
 from __future__ import annotations
 
 import os
-import time
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
-from sessionview.archive import files
-from sessionview.config import make_private
 from sessionview.history import History, archive_folder
-from sessionview.index.sessions import copies_of
 from sessionview.model import Problem, Session
-from sessionview.sources.base import find_files
+from sessionview.sources.archived import ArchiveSource, disk
+from sessionview.sources.archived.source import Originals
+from sessionview.sources.base import Source, find_files
+from sessionview.sources.claude.belongings import CHECKPOINTS, PLANS, TASKS
+
+DEPTH = 8
+
+
+class FilePair(NamedTuple):
+    original: Path
+    copy: Path
+
+
+class Holding(NamedTuple):
+    """One copy of a session."""
+
+    archive: ArchiveSource
+    main: Path
+
+    def pairs(self, beside: Iterable[str]) -> list[FilePair]:
+        """Each of its files with the place where the agent keeps it, the main file last."""
+        archive, name = self.archive, self.main.stem
+        original = Originals(archive).find(str(self.main))
+        folder = Path(original).parent if original else archive.home.folder / self.main.parent.name
+        config = archive.home.root
+        pairs = [FilePair(config / PLANS / copy.name, copy) for copy in files_under(archive.root / PLANS / name)]
+        for kind in (CHECKPOINTS, TASKS):
+            for copy in files_under(archive.root / kind / name):
+                pairs.append(FilePair(config / copy.relative_to(archive.root), copy))
+        for copy in files_with(self.main, beside):
+            pairs.append(FilePair(folder / copy.relative_to(self.main.parent), copy))
+        return pairs
+
+
+@contextmanager
+def changing() -> Iterator[None]:
+    try:
+        with disk.locked(archive_folder()):
+            yield
+    except OSError as error:
+        raise Problem(f"cannot write to the archive in {archive_folder()}: {error.strerror or error}") from None
+
+
+def archives(history: History) -> list[ArchiveSource]:
+    return [source for source in history.sources if isinstance(source, ArchiveSource)]
+
+
+def archives_of(history: History, source: Source) -> list[ArchiveSource]:
+    """Those that may hold a source's sessions. New copies go to the first."""
+    return [archive for archive in archives(history) if source in archive.homes]
 
 
 def can_hold(history: History, session: Session) -> bool:
-    source = history.source_of(session)
-    # The id names a folder, and a file called `...jsonl` must not make that the folder above.
-    return (
-        source.origin not in ("demo", "file")
-        and bool(session.id.strip("."))
-        and source.belongings(session.path) is not None
-    )
+    return not _obstacle(history, session)
 
 
 def check_can_hold(history: History, session: Session) -> None:
-    if not can_hold(history, session):
-        kinds = {"demo": "it is made up", "file": "it is a loose file"}
-        kind = "its file has no name" if session.agent == "claude" else f"it is from {session.agent}"
-        why = kinds.get(history.source_of(session).origin, kind)
-        raise Problem(f"the archive cannot hold {session.id}: {why}, and only Claude Code's own sessions are kept")
+    if obstacle := _obstacle(history, session):
+        raise Problem(f"the archive cannot hold {session.id}: {obstacle}, and only Claude Code's own sessions are kept")
+
+
+def _obstacle(history: History, session: Session) -> str:
+    if session.deleted:
+        return "its transcript was deleted"
+    source = history.source_of(session)
+    if source.agent != "claude":
+        return f"it is from {session.agent}"
+    if source.origin == "demo":
+        return "it is made up"
+    if source.origin != "archive" and not archives_of(history, source):
+        return "it is a loose file"
+    # The id names a folder, and a file called `...jsonl` must not make that the folder above.
+    if not session.id.strip("."):
+        return "its file has no name"
+    return ""
 
 
 def holds(history: History, session: Session) -> bool:
     """Whether the archive has a copy, current or not."""
-    return can_hold(history, session) and bool(_held(session))
+    return can_hold(history, session) and bool(holdings(history, session))
+
+
+def holdings(history: History, session: Session) -> list[Holding]:
+    name = os.path.basename(session.path)
+    return [
+        Holding(archive, archive.folder / folder / name)
+        for archive in archives(history)
+        for folder in disk.listing(archive.folder)
+        if os.path.isfile(os.path.join(archive.folder, folder, name))
+    ]
+
+
+def main_copy(archive: ArchiveSource, original: str) -> str:
+    """Where a session's main file is copied to."""
+    folder, name = os.path.split(original)
+    return os.path.join(archive.folder, os.path.basename(folder), name)
 
 
 def name_within(session: Session, path: str) -> str:
@@ -45,81 +114,16 @@ def name_within(session: Session, path: str) -> str:
     return os.path.join(session.id, rest) if within else os.path.basename(path)
 
 
-def files_in(folder: Path, session: Session, names: Iterable[str]) -> list[Path]:
-    """A session's files in one folder of the archive, its main file last. `names` adds any that lie beside that."""
-    main = folder / os.path.basename(session.path)
-    found = {Path(part.path) for part in find_files(folder / session.id, "", 8)}
-    found.update(folder / name for name in names)
+def part_names(history: History, session: Session) -> set[str]:
+    """Only the index knows which of the subagents beside a main file are its own."""
+    return {name_within(session, copy.path) for copy in history.copies(session)}
+
+
+def files_under(folder: str | Path) -> list[Path]:
+    return [Path(part.path) for part in find_files(folder, "", DEPTH)]
+
+
+def files_with(main: Path, beside: Iterable[str]) -> list[Path]:
+    """A main file's folder and the named files beside it, and then the file itself, as far as they exist."""
+    found = {*files_under(main.with_suffix("")), *(main.parent / name for name in beside)}
     return [path for path in (*sorted(found - {main}), main) if path.is_file()]
-
-
-def listing(folder: Path) -> list[str]:
-    try:
-        return os.listdir(folder)
-    except OSError:
-        return []
-
-
-def _held(session: Session) -> list[Path]:
-    """The folders under `projects/` that have its main file."""
-    projects, name = archive_folder() / "projects", os.path.basename(session.path)
-    return [projects / folder for folder in listing(projects) if os.path.isfile(f"{projects}/{folder}/{name}")]
-
-
-def _part_names(history: History, session: Session) -> set[str]:
-    with history.index.connect() as db:
-        return {name_within(session, copy.path) for copy in copies_of(db, history.sources, session.key)}
-
-
-def remove(history: History, session: Session) -> None:
-    """Delete every version of a session from the archive, and keep it out until it is archived by name."""
-    check_can_hold(history, session)
-    names = _part_names(history, session)
-    with files.changing() as root:
-        files.mark(root / "removed" / session.id)
-        # The copy that lists the session goes last, so that a removal that was cut short can be asked for again.
-        folders = [*root.glob("superseded/*/*"), *root.glob("projects/*")]
-        homes = {folder.name for folder in _held(session)} | {Path(session.path).parent.name}
-        for folder in folders:
-            # Subagents that lie beside a main file have short names, which another project may use as well.
-            for path in files_in(folder, session, names if folder.name in homes else ()):
-                path.unlink()
-                files.prune(path, root)
-
-
-def restore(history: History, session: Session) -> None:
-    """Put a session back where the agent looks for it, dated now so that the next clean-up leaves it."""
-    if not holds(history, session):
-        raise Problem("the archive does not hold this session")
-    names, now = _part_names(history, session), time.time_ns()
-    with files.changing():
-        held = _held(session)
-        folder = Path(session.path).parent if Path(session.path).parent in held else held[0]
-        home = history.sources[0].folder / folder.name
-        try:
-            paths = files_in(folder, session, names)
-            _check_free(paths[-1], home / paths[-1].name)
-            for path in paths:
-                _put_back(path, home / path.relative_to(folder), now)
-        except OSError as error:
-            raise Problem(f"cannot restore the session to {home}: {error.strerror or error}") from None
-
-
-def _check_free(path: Path, target: Path) -> None:
-    """Resuming would find the file that is in the way, which is fine only if it has all that the copy has."""
-    if os.path.lexists(target):
-        with target.open("rb") as existing:
-            if target.stat().st_size < path.stat().st_size or not files.agrees(existing, path):
-                raise Problem(f"cannot restore the session: a different {target} is in the way")
-
-
-def _put_back(path: Path, target: Path, now: int) -> None:
-    if os.path.lexists(target):
-        return
-    draft = make_private(target.parent) / ".sessionview-draft"
-    # One left by a kill may be a second name of a file that was restored.
-    draft.unlink(missing_ok=True)
-    with path.open("rb") as copy, files.drafted(copy, draft), suppress(FileExistsError):
-        os.utime(draft, ns=(now, now))
-        files.link(draft, target)
-        os.utime(path, ns=(now, now))

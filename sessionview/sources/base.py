@@ -148,12 +148,6 @@ class Source:
         """The sessions that have a live process, by id. None if the agent keeps no such register."""
         return None
 
-    def running(self) -> Mapping[str, Activity] | None:
-        register = self.register()
-        if register is None:
-            return None
-        return {name: "working" if entry.state == "working" else "waiting" for name, entry in register.items()}
-
     def resume_directory(self, session: Session) -> str:
         return session.cwd
 
@@ -175,7 +169,3 @@ class Source:
     def shortest_retention(self, directories: Iterable[str]) -> int | None:
         """As `retention_days`, counting the settings of the projects that the agent is started in."""
         return self.retention_days()
-
-    def belongings(self, path: str) -> list[Path] | None:
-        """The files to archive with the session at `path`, besides its parts. None if it cannot be archived."""
-        return None

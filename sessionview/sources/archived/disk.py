@@ -62,22 +62,30 @@ def extend(content: BinaryIO, path: Path) -> bool:
         size = file.seek(0, os.SEEK_END)
         content.seek(size)
         _pour(content, file)
-        file.flush()
-        os.fsync(file.fileno())
         return file.tell() > size
 
 
-def write(content: BinaryIO, path: Path, overwrite: bool = True) -> None:
+@contextmanager
+def drafted(content: BinaryIO, path: Path, overwrite: bool = True) -> Iterator[None]:
+    """The block runs when the content is whole on disk, just before it takes the path's place."""
     make_folder(path.parent)
     content.seek(0)
     with replacing(path, overwrite) as draft:
         _pour(content, draft)
+        yield
     _sync(path.parent)
+
+
+def write(content: BinaryIO, path: Path, overwrite: bool = True) -> None:
+    with drafted(content, path, overwrite):
+        pass
 
 
 def _pour(content: BinaryIO, file: BinaryIO) -> None:
     while chunk := content.read(CHUNK):
         file.write(chunk)
+    file.flush()
+    os.fsync(file.fileno())
 
 
 def duplicate(path: Path, target: Path) -> None:

@@ -58,8 +58,8 @@ def _keep_rewritten(original: BinaryIO, copy: Path, root: Path) -> bool:
             content = BytesIO(whole)
             if disk.agree(content, copy):
                 return disk.extend(content, copy)
-    _supersede(copy, copy, root)
-    disk.write(content, copy)
+    with disk.drafted(content, copy):
+        _supersede(copy, copy, root)
     return True
 
 

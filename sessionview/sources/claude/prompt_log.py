@@ -15,7 +15,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sessionview.model import Block, Facts, Kind, Problem, Session, Span
-from sessionview.sources.base import Activity, Part, Reader, Source, file_part
+from sessionview.model.status import Registration
+from sessionview.sources.base import Part, Reader, Source, file_part
 from sessionview.sources.fields import Record, mapping, millis, string
 from sessionview.sources.lines import decoded, feed_line
 from sessionview.sources.parser import Parser, Update
@@ -83,7 +84,7 @@ class PromptLogSource(Source):
         lines = self.lines_of(path.rpartition("#")[2])
         return [b"".join(lines[number : number + 1]) for number, _ in spans]
 
-    def running(self) -> Mapping[str, Activity]:
+    def register(self) -> Mapping[str, Registration]:
         return {}
 
     def resume_arguments(self, session: Session, fork: bool) -> list[str]:

@@ -119,9 +119,6 @@ class ClaudeSource(Source):
             return None
         return shortest_period(self.root, directories)
 
-    def belongings(self, path: str) -> list[Path] | None:
-        return [Path(part.path) for part in find_files(path.removesuffix(".jsonl"), "", 5)]
-
 
 def _worktree_left(session: Session) -> str:
     """The session's worktree, if that still exists and a plain resume would run outside it."""

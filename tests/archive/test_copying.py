@@ -11,73 +11,45 @@ from pathlib import Path
 import pytest
 
 from sessionview import archive, config
-from sessionview.archive import files
+from sessionview.archive.holdings import changing
 from sessionview.cli.commands import archive as command
-from sessionview.demo.script import Script
 from sessionview.history import History, archive_folder
 from sessionview.model import Problem
 from sessionview.query import Query
+from sessionview.sources.archived import disk
 from sessionview.text import full_output
 from sessionview.transcript import Transcript
+from tests.archive.support import contents, held, kept, rewrite, run, story, superseded
 from tests.conftest import indexed
 
-DAY = 86400
 CHILD = """
-import os, shutil, signal, sys
+import os, signal, sys
 from sessionview import archive
+from sessionview.sources.archived import disk
 from tests.conftest import indexed
 
-def half_then_die(original, copy, _):
+def half_then_die(original, copy):
     data = original.read()
-    copy.write(data[: len(data) // 2] if original.name.endswith(sys.argv[1]) else data)
+    is_fatal = getattr(original, "name", "").endswith(sys.argv[1])
+    copy.write(data[: len(data) // 2] if is_fatal else data)
     copy.flush()
-    if original.name.endswith(sys.argv[1]):
+    if is_fatal:
         os.kill(os.getpid(), signal.SIGKILL)
 
-steps = archive.copy_all(indexed())
-next(steps)
-print("planned", flush=True)
-sys.stdin.read()
 if sys.argv[1:]:
-    shutil.copyfileobj = half_then_die
+    disk._pour = half_then_die
+print("started", flush=True)
+steps = archive.copy_all(indexed())
+sys.stdin.read()
 list(steps)
 """
 
 
-def story(days_ago=0.0, **options):
-    """A session with a subagent and a persisted output."""
-    script = Script(start=time.time() - days_ago * DAY - 600, **options).prompt("Why is the build slow?")
-    script.report(script.agent("Profile it", "Find the slow step.").bash("make -n", "cc all.c"), "It is the linker.")
-    return script.persisted("make", "compiling\n" * 5000 + "the very end").reply("The linker.")
-
-
-def contents(folder):
-    return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
-def held():
-    return contents(archive_folder() / "projects")
-
-
-def superseded(script):
-    return sorted(archive_folder().glob(f"superseded/*/*/{script.id}.jsonl"))
-
-
-def run(*roots):
-    return list(archive.copy_all(indexed(*roots)))
-
-
-def rewrite(path, data):
-    modified = path.stat().st_mtime + 60
-    path.write_bytes(data)
-    os.utime(path, (modified, modified))
-
-
 def child(*arguments):
-    """A process that has planned a run, and carries it out once its input is closed."""
-    pipe, project = subprocess.PIPE, Path(__file__).parents[1]
+    """A process that archives once its input is closed."""
+    pipe, project = subprocess.PIPE, Path(__file__).parents[2]
     process = subprocess.Popen([sys.executable, "-c", CHILD, *arguments], stdin=pipe, stdout=pipe, cwd=project)
-    assert process.stdout.readline() == b"planned\n"
+    assert process.stdout.readline() == b"started\n"
     return process
 
 
@@ -147,12 +119,11 @@ def test_a_truncated_original_takes_nothing_away(root):
     first = path.read_bytes()
     run()
     rewrite(path, start)
-    assert run()[-1].sessions == 0
+    assert run() == []
     assert (held(), superseded(script)) == (whole, [])
     rewrite(path, start + b'{"type":"ai-title","aiTitle":"Another way"}\n')
     run()
-    assert held() == contents(root / "projects")
-    assert [older.read_bytes() for older in superseded(script)] == [first]
+    assert (kept() / path.relative_to(root)).read_bytes() == first + path.read_bytes().removeprefix(start)
 
 
 def test_a_session_that_moved_is_moved_in_the_archive(root):
@@ -162,27 +133,26 @@ def test_a_session_that_moved_is_moved_in_the_archive(root):
     path.parent.rename(path.parent.with_name("-home-ada-code-shop"))
     run()
     assert held() == contents(root / "projects")
-    assert os.listdir(archive_folder() / "projects") == ["-home-ada-code-shop"]
+    assert os.listdir(kept() / "projects") == ["-home-ada-code-shop"]
     assert superseded(script) == []
 
 
 def test_two_roots_with_one_id_both_keep_their_version(home):
     script = story()
     shorter = script.save(home / "one")
-    longer = script.prompt("Only in the second").save(home / "two")
+    script.prompt("Only in the second").save(home / "two")
     shorter.write_bytes(shorter.read_bytes().replace(b"build slow", b"tests slow"))
     run(home / "one", home / "two")
-    assert held() == contents(home / "two/projects")
-    assert [other.read_bytes() for other in superseded(script)] == [shorter.read_bytes()]
+    for config_folder in (home / "one", home / "two"):
+        assert held(config_folder) == contents(config_folder / "projects")
     assert run(home / "one", home / "two") == []
-    assert longer.read_bytes() in held().values()
 
 
 @pytest.mark.parametrize("change", ["new", "appended", "rewritten"])
 def test_a_kill_in_mid_copy_loses_nothing(root, change):
     script = story()
     path = script.save(root)
-    first, copy = path.read_bytes(), archive_folder() / path.relative_to(root)
+    first, copy = path.read_bytes(), kept() / path.relative_to(root)
     if change != "new":
         run()
         script.prompt("And now?").reply("Faster.").save(root)
@@ -193,11 +163,11 @@ def test_a_kill_in_mid_copy_loses_nothing(root, change):
     run()
     assert held() == contents(root / "projects")
     assert [older.read_bytes() for older in superseded(script)] == [first] * (change == "rewritten")
-    assert not (archive_folder() / "draft").exists()
+    assert not list(archive_folder().rglob(disk.DRAFTS))
 
 
 def test_a_full_disk_is_reported_and_loses_nothing(root, monkeypatch):
-    def fill(original, copy, _):
+    def fill(original, copy):
         copy.write(original.read(100))
         raise OSError(errno.ENOSPC, "No space left on device")
 
@@ -206,7 +176,7 @@ def test_a_full_disk_is_reported_and_loses_nothing(root, monkeypatch):
     before = contents(archive_folder())
     rewrite(path, path.read_bytes().replace(b"build", b"tests"))
     with monkeypatch.context() as patch, pytest.raises(Problem, match=r"cannot write to the archive.*No space left"):
-        patch.setattr(shutil, "copyfileobj", fill)
+        patch.setattr(disk, "_pour", fill)
         run()
     assert contents(archive_folder()) == before
     run()
@@ -222,7 +192,7 @@ def test_two_runs_at_once_agree(root):
     for script in (*scripts[6:], story(), story()):
         script.prompt("More").save(root)
     runs = [child(), child()]
-    with files.changing():
+    with changing():
         for process in runs:
             process.stdin.close()
             process.stdin = None
@@ -288,7 +258,7 @@ def test_a_removed_session_stays_out_until_it_is_named(root):
     history = indexed()
     session = history.find(script.id)
     archive.remove(history, session)
-    assert (run(), held(), contents(archive_folder() / "superseded")) == ([], rest, {})
+    assert (run(), held(), contents(kept() / "superseded")) == ([], rest, {})
     assert (archive.holds(history, session), archive.holds(history, history.find(other.id))) == (False, True)
     list(archive.copy_all(history, session))
     assert held() == contents(root / "projects")
@@ -319,37 +289,9 @@ def test_restore_overwrites_nothing(root):
     output.write_text("changed since")
     path.write_text("")
     history = indexed()
-    with pytest.raises(Problem, match="is in the way"):
-        archive.restore(history, history.find(script.id))
-    path.unlink()
     archive.restore(history, history.find(script.id))
     assert output.read_text() == "changed since"
     assert path.read_bytes() in held().values()
-
-
-@pytest.mark.parametrize(
-    ("settings", "age", "left"),
-    [("{}", 25, 5), ("{}", 45, 0), ('{"cleanupPeriodDays": 90}', 25, 65), ("not json", 0, 30)],
-)
-def test_days_left_follow_the_agents_setting(root, settings, age, left):
-    script = story(days_ago=age)
-    script.save(root)
-    (root / "settings.json").write_text(settings)
-    history = indexed()
-    assert archive.days_left(history, history.find(script.id)) == left
-
-
-def test_no_days_are_counted_while_the_copy_is_current(root):
-    def left():
-        history = indexed()
-        return archive.days_left(history, history.find(script.id))
-
-    script = story(days_ago=28)
-    script.save(root)
-    run()
-    assert left() is None
-    script.wait(DAY).prompt("One more thing").save(root)
-    assert left() == 3
 
 
 def test_it_is_off_until_asked_for_and_the_settings_have_the_last_word():
@@ -365,9 +307,8 @@ def test_it_is_off_until_asked_for_and_the_settings_have_the_last_word():
 
 def test_the_command_says_what_it_did_in_one_line(root, capsys):
     def said(*ids, **flags):
-        assert (
-            command.run(indexed(), Namespace(**{"ids": ids, "remove": False, "on": False, "off": False} | flags)) == 0
-        )
+        defaults = {"ids": ids, "remove": False, "yes": False, "on": False, "off": False}
+        assert command.run(indexed(), Namespace(**defaults | flags)) == 0
         out, err = capsys.readouterr()
         assert (out.count("\n"), err) == (1, "")
         return out
