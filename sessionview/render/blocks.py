@@ -23,7 +23,6 @@ PREVIEW_WIDTH = 48
 PREVIEW_HEIGHT = 10
 INDENT: Line = [("  ", "")]
 _VERBATIM_SORTS = ("hook", "nudge", "api_error", "attachment", "unknown", "pull_request")
-"""The text below the headline of these notices is not Markdown."""
 
 
 class Context(NamedTuple):
@@ -33,8 +32,15 @@ class Context(NamedTuple):
 
 
 def is_band(block: Block) -> bool:
-    """Whether it is drawn as the user's words. A command that the client answered itself is a row instead."""
-    return block.is_users_words and not (block.call and block.call.output is not None)
+    """Whether it is drawn as the user's words. A command that only steers the client is a row instead."""
+    if block.kind == "command" and block.text.partition(" ")[0] in titles.HOUSEKEEPING_COMMANDS:
+        return False
+    return block.is_users_words
+
+
+def is_verbatim(notice: Block) -> bool:
+    """Whether the text below its headline is to be shown as it is, and not as Markdown."""
+    return notice.sort in _VERBATIM_SORTS or (notice.sort == "report" and not notice.call)
 
 
 def is_prose(block: Block) -> bool:
@@ -49,7 +55,7 @@ def has_gap(above: Block | None, block: Block) -> bool:
 
 def can_fold(block: Block) -> bool:
     if is_band(block):
-        return not _is_short(block.text, BRIEF_PROMPT_LINES)
+        return not _is_short(f"{block.text}\n{_printed(block)}", BRIEF_PROMPT_LINES)
     if block.kind == "command" and block.call and block.call.output:
         return True
     if block.kind in ("command", "notice"):
@@ -90,6 +96,8 @@ def layout(block: Block, fold: Fold, context: Context) -> list[Piece]:
     """Never empty. A block that can fold has its heading first."""
     if is_band(block):
         band = prompts.pieces(block)
+        if _printed(block):
+            band += indented(plaintext.output(_printed(block), "muted", words=True), INDENT)
         return band if fold == "open" else _shortened(band, BRIEF_PROMPT_LINES - 4, prompts.FILL)
     if block.kind == "reply":
         return markdown.pieces(block.text)
@@ -112,6 +120,11 @@ def undone(pieces: list[Piece]) -> list[Piece]:
 
 def _is_short(text: str, lines: int) -> bool:
     return len(text) <= lines * BRIEF_LINE_LENGTH and text.strip().count("\n") < lines
+
+
+def _printed(block: Block) -> str:
+    """What the client answered to a command."""
+    return (block.call.output or "").strip() if block.call else ""
 
 
 def _arrow(block: Block, fold: Fold) -> Run:
@@ -153,23 +166,21 @@ def _divider(arrow: Run, title: str, width: int) -> list[Row]:
 def _notice(block: Block, arrow: Run, fold: Fold) -> list[Piece]:
     headline, _, rest = block.text.strip().partition("\n")
     title = one_line(headline, plaintext.CHUNK), "bad" if block.failed else "muted"
-    is_verbatim = block.sort in _VERBATIM_SORTS or (block.sort == "report" and not block.call)
     if fold == "closed":
-        gist = _first_line(rest, is_verbatim)
+        gist = _first_line(rest) if is_verbatim(block) else titles.plain(_first_line(rest))
         return [_heading([arrow], [title, ("  " + gist, "comment italic")] if gist else [title])]
     if len(headline) > plaintext.CHUNK:
         rest = block.text
     body = []
     if rest:
-        body = plaintext.output(rest, words=True) if is_verbatim else markdown.pieces(rest)
+        body = plaintext.output(rest, words=True) if is_verbatim(block) else markdown.pieces(rest)
     if fold == "brief":
         body = _shortened(body, BRIEF_LINES)
     return [line_piece([title], [arrow]), *indented(body, INDENT)]
 
 
-def _first_line(text: str, is_verbatim: bool) -> str:
-    line = text.lstrip()[: plaintext.CHUNK].partition("\n")[0]
-    return one_line(line if is_verbatim else titles.plain(line))
+def _first_line(text: str) -> str:
+    return one_line(text.lstrip()[: plaintext.CHUNK].partition("\n")[0])
 
 
 def _call(block: Block, call: Call, arrow: Run, fold: Fold, cwd: str) -> list[Piece]:
@@ -195,7 +206,7 @@ def _command_heading(block: Block, call: Call, arrow: Run, fold: Fold) -> Piece:
     else:
         name, _, target = one_line(block.text).partition(" ")
         if fold == "closed":
-            outcome = [(_first_line(call.output or "", is_verbatim=True), "muted")]
+            outcome = [(_first_line(call.output or ""), "muted")]
     if fold != "closed" and not tools.fits_heading(block.text):
         target = ""
     return _heading([arrow, (name + " ", "bold accent")], [(target, "")], outcome)

@@ -15,7 +15,7 @@ CHUNK = 4000
 CHUNK_LINES = 150
 
 _DEFINITION = re.compile(r"(?s).*\n(?=(?: *\d+[\t→])?\s{0,4}(?:async def|def|class|function|export|func|fn|pub) )")
-_NUMBERED = re.compile(r" *(\d{1,9})(?:→|\t|[:|] ?|$)")
+NUMBERED_LINE = re.compile(r" *(\d{1,9})(?:→|\t|[:|] ?|$)")
 _FOUND = re.compile(r"([^\s:]+)?(?:^|:)(\d+)(:)")
 _SWITCHES = {1: "bold", 2: "dim", 3: "italic", 4: "underline", 7: "reverse", 9: "strike"}
 _RESETS = {22: ("bold", "dim"), 23: ("italic",), 24: ("underline",), 27: ("reverse",), 29: ("strike",)}
@@ -109,13 +109,13 @@ def code(text: str, language: str, lead: Line = ()) -> list[Piece]:
 
 def listing(text: str, language: str) -> list[Piece]:
     """A file as a tool returned it. The numbers that the tool put before its lines move to the gutter."""
-    first = _NUMBERED.match(text[:20].partition("\n")[0])
+    first = NUMBERED_LINE.match(text[:20].partition("\n")[0])
     last = (int(first[1]) if first else 1) + text.count("\n")
 
     def rows(chunk: str, continues: bool, start: int, width: int) -> list[Row]:
         numbers, lines = [], []
         for number, line in zip(count(start), chunk.split("\n")):
-            found = _NUMBERED.match(line) if first else None
+            found = NUMBERED_LINE.match(line) if first else None
             numbers.append(found[1] if found else "" if first else str(number))
             lines.append(" ".join(safe_lines(line[found.end() :] if found else line)))
         numbers[0] = "" if continues else numbers[0]

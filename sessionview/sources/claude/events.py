@@ -124,7 +124,7 @@ class Events:
 
     def attachment(self, kind: str, attachment: Record) -> None:
         stream = self.stream
-        name = _file_name(attachment)
+        name = _file_name(attachment, stream.facts.cwd)
         if kind in _FILES:
             stream.notice("attachment", f"{_FILES[kind]} {name}")
         elif kind in _HOOKS:
@@ -173,9 +173,10 @@ class Events:
             self.stream.notice("attachment", "\n".join([headline, *lines]))
 
 
-def _file_name(attachment: Record) -> str:
+def _file_name(attachment: Record, cwd: str) -> str:
     names = (string(attachment.get(field)) for field in ("displayPath", "filename", "path", "name", "uri"))
-    return next(filter(None, names), "")
+    name = next(filter(None, names), "")
+    return name.removeprefix(cwd + "/") if cwd else name
 
 
 def _hook_text(attachment: Record) -> str:

@@ -10,8 +10,10 @@ from collections import Counter
 
 from sessionview.model import Block
 from sessionview.sources.fields import Record, joined
+from sessionview.sources.titles import HOUSEKEEPING_COMMANDS
 
 _ABSORBED = "absorbed_mid_turn"
+_LOOK_AHEAD = 100
 
 
 class InputQueue:
@@ -38,15 +40,21 @@ class InputQueue:
         return None
 
     def _pop(self, content: object) -> object:
-        """Older clients do not say which entry left, and take the first."""
-        if not content:
-            return self.entries.pop(0) if self.entries else None
+        """Older clients do not say which entry left. They take the first, but let reports wait for what was typed."""
+        if not content and self.entries:
+            typed = (
+                entry for entry in self.entries[:_LOOK_AHEAD] if not _text(entry).startswith("<task-notification>")
+            )
+            content = next(typed, self.entries[0])
         if content in self.entries:
             self.entries.remove(content)
         return content
 
     def _unless_attached(self, content: object) -> object:
         text = _text(content)
+        if text.partition(" ")[0] in HOUSEKEEPING_COMMANDS:
+            # It is for the client, which records it when it runs.
+            return None
         if not self._attached[text]:
             return content
         self._attached[text] -= 1

@@ -35,6 +35,7 @@ _TOOLS: dict[str, tuple[Action, str]] = {
     "Skill": ("skill", "skill"),
     "WebFetch": ("other", "url"),
     "WebSearch": ("other", "query"),
+    "ToolSearch": ("other", "query"),
     "ScheduleWakeup": ("other", "reason"),
     "SendMessage": ("other", "summary"),
 }
@@ -93,6 +94,10 @@ def finish(block: Block, call: Call, result: Record, details: Record) -> None:
     elif call.action == "plan" and not call.body:
         call.body = string(details.get("plan"))
         block.text = plan_title(call.body)
+    elif call.name == "TaskOutput":
+        task = mapping(details.get("task"))
+        block.text = string(task.get("description"))
+        call.output = string(task.get("output")) or call.output
     edits.complete(call, block.text, details, block.failed)
 
 
@@ -129,6 +134,8 @@ def _finish_agent(block: Block, call: Call, details: Record) -> None:
     call.output = joined(details.get("content")) or call.output
     if details.get("status") == "async_launched":
         call.status = IN_BACKGROUND
+    if call.status == IN_BACKGROUND and call.subagent:
+        call.output = (call.output or "").partition("\n")[0]
     if call.name == "Workflow":
         call.workflow = string(details.get("runId")) or _base_name(string(details.get("transcriptDir")))
         block.text = string(details.get("summary")) or block.text
