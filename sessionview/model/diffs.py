@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from operator import itemgetter
 from typing import NamedTuple
+from zlib import crc32
 
 from sessionview.model.alignment import Difference, differences
 
@@ -133,6 +134,42 @@ def _groups(old: Sequence[str | None], changed: Sequence[Difference]) -> list[li
 
 def _known(lines: Sequence[str | None]) -> Sequence[str | None]:
     return lines[: lines.index(None)] if None in lines else lines
+
+
+class NetCount:
+    """Lines added and removed by a series of edits, less those that a later edit took back.
+
+    It comes close to the net change at a fraction of the cost of replay, since it asks only what a line says.
+    """
+
+    def __init__(self) -> None:
+        self.added = 0
+        self.removed = 0
+        self._balances: dict[str, dict[int, int]] = {}
+        """By file and by a line's checksum, how many more such lines there are than at the start."""
+
+    def add(self, diff: Diff) -> None:
+        balances = self._balances.setdefault(diff.path, {})
+        rows = [row for hunk in diff.hunks for row in hunk.lines if row.startswith(("+", "-"))]
+        keys = [crc32(row[1:].replace("\t", "  ").encode(errors="replace")) for row in rows]
+        fresh = []
+        for row, key in zip(rows, keys, strict=True):
+            change = 1 if row[0] == "+" else -1
+            balance = balances.get(key, 0)
+            if balance * change >= 0:
+                fresh.append((key, change))
+                continue
+            balances[key] = balance + change
+            if change > 0:
+                self.removed -= 1
+            else:
+                self.added -= 1
+        for key, change in fresh:
+            balances[key] = balances.get(key, 0) + change
+            if change > 0:
+                self.added += 1
+            else:
+                self.removed += 1
 
 
 class FileView(NamedTuple):

@@ -1,49 +1,75 @@
-"""The commits and pull requests that a shell command made, from the command and what it printed."""
+"""The commits and pull requests that a shell call made, from its command and its output. For all agents."""
 
 from __future__ import annotations
 
 import re
 
 from sessionview.model.blocks import Commit
+from sessionview.sources.shell import SimpleCommand, simple_commands
 
-_LOOK_AROUND = 400
-_COMMIT = re.compile(r"git(?: +(?:-[Cc] +\S{1,400}|--\S{1,400})){0,8} +commit(?![\w-])")
-_COMMAND_BREAK = re.compile(r"[;&|({\n]")
-_COMMAND_PREFIX = re.compile(r"""\s*+(?:(?:then|do|else|time|env|\w++=(?:"[^"]*"|'[^']*'|\S*+))\s++)*+""")
-_REPORTED = re.compile(r"(?m)^\[[^\[\]\n]{1,300} ([0-9a-f]{7,64})\] (.*)")
-_HERE_DOCUMENT = re.compile(r"""<<-? ?['"]?\w+['"]?[^\n]*\n\s*(.+)""")
-_MESSAGE = re.compile(r""" (?:-[a-z]{0,4}m|--message)[ =]?(?:"([^"\n]+)|'([^'\n]+)|([^\s;&|]+))""")
-_PULL_REQUEST = re.compile(r"(?m)^https://[\w.-]{1,200}/[\w.-]{1,200}/[\w.-]{1,200}/pull/\d+")
+_MENTION = re.compile(r" commit(?![\w-])")
+_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
+_ANNOUNCED = re.compile(r"^\[(?:detached HEAD|[^\s\]]++)(?: \(root-commit\))? ([0-9a-f]{7,64})\] (.*)", re.MULTILINE)
+_LISTED = re.compile(r"^([0-9a-f]{7,64}) (?:\([^)\n]*+\) )?(.*)", re.MULTILINE)
+_MESSAGE_FLAG = re.compile(r"-[aqnsv]*m|--message")
+_NOT_MADE = (
+    "nothing to commit",
+    "nothing added to commit",
+    "no changes added to commit",
+    "Aborting commit",
+    "failed to write commit",
+    "FAILED: git commit",
+    "Command running in background",
+)
+_PULL_REQUEST = re.compile(r"^ ?https://[\w.:-]{1,200}/[\w./-]{1,400}/(?:pull|merge_requests)/\d+", re.MULTILINE)
 
 
 def commits(command: str, output: str, *, failed: bool) -> list[Commit]:
-    """What git reported. For a quiet commit in a command that succeeded, only the subject is known."""
-    subjects = [_subject(arguments) for arguments in _commit_arguments(command)]
-    if not subjects:
+    """A commit that git announced counts even if a later part of the command failed."""
+    if not _MENTION.search(command):
         return []
-    reported = [Commit(name, subject.strip()) for name, subject in _REPORTED.findall(output)]
-    if reported or failed or "nothing to commit" in output or "no changes added to commit" in output:
-        return reported
-    return [Commit("", subject) for subject in subjects]
+    runs = [run for run in map(_git_arguments, simple_commands(command)) if _makes_commit(run.words)]
+    if not runs:
+        return []
+    output = _COLOUR.sub("", output)
+    if announced := _ANNOUNCED.findall(output):
+        amends = all("--amend" in run.words for run in runs)
+        return [Commit(name, subject.strip(), amends) for name, subject in announced]
+    if failed or any(sign in output for sign in _NOT_MADE):
+        return []
+    listed = {subject.strip(): name for name, subject in reversed(_LISTED.findall(output))}
+    quiet = []
+    for run in runs:
+        subject = _message(run).strip().partition("\n")[0].strip()
+        quiet.append(Commit(listed.get(subject, ""), subject, "--amend" in run.words))
+    return quiet
 
 
 def opened_pull_request(command: str, output: str) -> str:
-    found = _PULL_REQUEST.search(output) if "gh pr create" in command else None
-    return found[0] if found else ""
+    is_opening = "gh pr create" in command or "glab mr create" in command
+    found = _PULL_REQUEST.search(output) if is_opening else None
+    return found[0].strip() if found else ""
 
 
-def _commit_arguments(command: str) -> list[str]:
-    """The text after each `git commit` that stands where a command starts."""
-    arguments = []
-    for found in _COMMIT.finditer(command):
-        before = _COMMAND_BREAK.split(command[max(found.start() - _LOOK_AROUND, 0) : found.start()])[-1]
-        after = command[found.end() : found.end() + _LOOK_AROUND]
-        if _COMMAND_PREFIX.fullmatch(before) and "--dry-run" not in after.partition("\n")[0]:
-            arguments.append(after)
-    return arguments
+def _git_arguments(command: SimpleCommand) -> SimpleCommand:
+    """A git command from its subcommand on. It has no words if it is another program's."""
+    words = command.words
+    if words[0].rpartition("/")[2] != "git":
+        return SimpleCommand()
+    at = 1
+    while at < len(words) and words[at].startswith("-"):
+        at += 2 if words[at] in ("-C", "-c") else 1
+    return SimpleCommand(words[at:], command.document)
 
 
-def _subject(arguments: str) -> str:
-    first_line = arguments.partition("\n")[0]
-    found = _HERE_DOCUMENT.search(arguments) if "<<" in first_line else _MESSAGE.search(first_line)
-    return "".join(found.groups("")).strip() if found else ""
+def _makes_commit(words: list[str]) -> bool:
+    return words[:1] == ["commit"] and {"--dry-run", "--help", "-h"}.isdisjoint(words)
+
+
+def _message(commit: SimpleCommand) -> str:
+    for word, following in zip(commit.words, [*commit.words[1:], ""], strict=True):
+        if _MESSAGE_FLAG.fullmatch(word):
+            return following
+        if word.startswith(("--message=", "-m")):
+            return word.removeprefix("--message=").removeprefix("-m")
+    return commit.document

@@ -9,11 +9,14 @@ from sessionview.model import Diff, Hunk, split_lines
 
 _HUNK = re.compile(r"@@ -(\d{1,9})(?:,\d+)? \+(\d{1,9})(?:,\d+)? @@")
 _FILE = re.compile(r"\*\*\* (Add|Update|Delete) File: (.+)")
+_MOVE = "*** Move to: "
 _ABSOLUTE = re.compile(r"[/\\~]|[A-Za-z]:[/\\]")
 
 
 def absolute(path: str, cwd: str) -> str:
-    return os.path.normpath(os.path.join(cwd, path)) if path and cwd and not _ABSOLUTE.match(path) else path
+    if not path or not cwd or _ABSOLUTE.match(path):
+        return path
+    return os.path.normpath(os.path.join(cwd, path))
 
 
 def unified(patch: str) -> list[Hunk]:
@@ -29,13 +32,22 @@ def unified(patch: str) -> list[Hunk]:
 
 def enveloped(patch: str, cwd: str) -> list[Diff]:
     """The files of a `*** Begin Patch` text. It has no line numbers."""
-    files: list[tuple[str, list[Hunk]]] = []
+    diffs: list[Diff] = []
+    hunks: list[Hunk] = []
     for line in split_lines(patch):
         if found := _FILE.match(line):
-            first = Hunk(0, 1, []) if found[1] == "Add" else Hunk(None, None, [])
-            files.append((absolute(found[2].strip(), cwd), [first]))
-        elif files and line.startswith("@@"):
-            files[-1][1].append(Hunk(None, None, []))
-        elif files and line[:1] in " +-":
-            files[-1][1][-1].lines.append(line or " ")
-    return [Diff(path, [hunk for hunk in hunks if hunk.lines]) for path, hunks in files]
+            verb = found[1]
+            hunks = [Hunk(0, 1, []) if verb == "Add" else Hunk(None, None, [])]
+            diffs.append(Diff(absolute(found[2].strip(), cwd), hunks, created=verb == "Add", deleted=verb == "Delete"))
+        elif not diffs:
+            continue
+        elif line.startswith(_MOVE):
+            diffs[-1].moved_from = diffs[-1].path
+            diffs[-1].path = absolute(line.removeprefix(_MOVE).strip(), cwd)
+        elif line.startswith("@@"):
+            hunks.append(Hunk(None, None, []))
+        elif line[:1] in " +-":
+            hunks[-1].lines.append(line or " ")
+    for diff in diffs:
+        diff.recorded = [hunk for hunk in diff.hunks if hunk.lines]
+    return diffs

@@ -1,0 +1,195 @@
+"""Which lines of a text an edit wrote, judged by content alone. A false claim is worse than none.
+
+Lines are compared without their whitespace, and blank ones are passed over, so a formatter hides nothing. An edit's new
+side is looked for in runs, context included, and only a run that says enough and fits one place best is believed.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, groupby
+from typing import NamedTuple
+
+from sessionview.model import Hunk
+from sessionview.model.alignment import differences
+
+TELLING = 8
+"""A line with fewer characters, such as a lone brace, proves nothing."""
+ENOUGH = 24
+"""The characters that a run of several lines needs."""
+ENOUGH_ALONE = 200
+"""A run with so many is believed even if little else of its hunk is found."""
+LEAST_SHARE = 0.3
+MOST_PLACES = 12
+
+
+def squeezed(line: str) -> str:
+    return "".join(line.split())
+
+
+@dataclass(slots=True)
+class NewLine:
+    """A line of an edit's new side that is not blank."""
+
+    key: str
+    own: bool
+    blanks_before: bool = False
+    """The edit added all the blank lines before it."""
+
+
+class _Run(NamedTuple):
+    weight: int
+    start: int
+    """In the new side."""
+    place: int
+    """In the text's keys."""
+    length: int
+
+
+def new_sides(hunks: Sequence[Hunk], displaced: Counter[str]) -> list[list[NewLine]]:
+    """Each hunk's new side. A line that was only indented, wrapped or moved is not the edit's own.
+
+    `displaced` counts the lines that the session has removed without having written them, and is kept current.
+    """
+    sides: list[list[NewLine]] = []
+    runs: list[list[NewLine]] = []
+    for hunk in hunks:
+        side: list[NewLine] = []
+        blanks = ""
+        for is_context, rows in groupby(hunk.lines, lambda row: not row.startswith(("+", "-", "\\"))):
+            removed: list[str] = []
+            added: list[NewLine] = []
+            for row in rows:
+                sign, key = row[:1], squeezed(row[1:])
+                if not key:
+                    blanks += sign
+                elif sign == "-":
+                    removed.append(key)
+                elif sign != "\\":
+                    side.append(NewLine(key, not is_context, set(blanks) == {"+"}))
+                    added += side[-1:] if sign == "+" else ()
+                    blanks = ""
+            displaced.update(_disown_kept(removed, added))
+            runs.append([line for line in added if line.own])
+        sides.append(side)
+    for run in runs:
+        _disown_moved(run, displaced)
+    for run in runs:
+        displaced.subtract(line.key for line in run)
+    return sides
+
+
+def _disown_kept(removed: list[str], added: list[NewLine]) -> list[str]:
+    """Returns the lines that really went."""
+    if not removed or not added:
+        return removed
+    keys = [line.key for line in added]
+    for line in added:
+        line.own = False
+    gone = []
+    for found in differences(removed, keys):
+        old = removed[found.old_start : found.old_stop]
+        if "".join(old) != "".join(keys[found.new_start : found.new_stop]):
+            gone += old
+            for line in added[found.new_start : found.new_stop]:
+                line.own = True
+    return gone
+
+
+def _disown_moved(added: list[NewLine], displaced: Counter[str]) -> None:
+    for was_there, group in groupby(added, lambda line: displaced[line.key] > 0):
+        lines = list(group)
+        if was_there and (len(lines) == len(added) or any(len(line.key) >= TELLING for line in lines)):
+            for line in lines:
+                line.own = line.blanks_before = False
+
+
+class Text:
+    """The text to blame."""
+
+    def __init__(self, lines: Sequence[str]) -> None:
+        keys = [squeezed(line) for line in lines]
+        self.indexes = [index for index, key in enumerate(keys) if key]
+        self.keys = [key for key in keys if key]
+        self.places: dict[str, list[int]] = {}
+        for place, key in enumerate(self.keys):
+            self.places.setdefault(key, []).append(place)
+        self.stream = "".join(self.keys)
+        self.offsets = list(accumulate(map(len, self.keys), initial=0))
+
+    def written_by(self, side: Sequence[NewLine]) -> list[int]:
+        """The indexes of the lines that this side's own lines have become."""
+        if not any(line.own for line in side):
+            return []
+        matched = self._matched(side)
+        indexes = list(self._rewrapped(side, matched))
+        for at, place in matched.items():
+            if side[at].own:
+                indexes.append(self.indexes[place])
+            if side[at].blanks_before and matched.get(at - 1) == place - 1:
+                indexes += range(self.indexes[place - 1] + 1, self.indexes[place])
+        return indexes
+
+    def _matched(self, side: Sequence[NewLine]) -> dict[int, int]:
+        """Places by line of the side. Heavier runs choose first, and of two that tie for the same lines, neither."""
+        runs = sorted(self._runs(side), reverse=True)
+        rivals = Counter((run.start, run.length) for run in runs)
+        total = sum(len(line.key) for line in side)
+        is_found = sum(weight for weight, _ in {(run.weight, run.start) for run in runs}) >= LEAST_SHARE * total
+        matched: dict[int, int] = {}
+        spoken_for: set[int] = set()
+        taken: set[int] = set()
+        for run in runs:
+            pairs = [(run.start + step, run.place + step) for step in range(run.length)]
+            free = [(at, place) for at, place in pairs if at not in spoken_for and place not in taken]
+            spoken_for.update(at for at, _ in pairs)
+            if rivals[run.start, run.length] > 1 or 2 * len(free) <= len(pairs):
+                continue
+            if run.weight >= ENOUGH_ALONE or (is_found and self._is_telling(run, len(side))):
+                matched.update(free)
+                taken.update(place for _, place in free)
+        return matched
+
+    def _is_telling(self, run: _Run, side_length: int) -> bool:
+        if run.length == side_length:
+            return run.weight >= TELLING
+        return run.weight >= ENOUGH
+
+    def _runs(self, side: Sequence[NewLine]) -> Iterator[_Run]:
+        keys = self.keys
+        reached: dict[int, int] = {}
+        for at, line in enumerate(side):
+            places = self.places.get(line.key, ())
+            for place in places if len(places) <= MOST_PLACES else ():
+                shift = place - at
+                if reached.get(shift, 0) > at:
+                    continue
+                start = stop = at
+                while start and start + shift and side[start - 1].key == keys[start - 1 + shift]:
+                    start -= 1
+                while stop < len(side) and stop + shift < len(keys) and side[stop].key == keys[stop + shift]:
+                    stop += 1
+                reached[shift] = stop
+                yield _Run(self.offsets[stop + shift] - self.offsets[start + shift], start, start + shift, stop - start)
+
+    def _rewrapped(self, side: Sequence[NewLine], matched: dict[int, int]) -> Iterator[int]:
+        """Lines that a formatter has split or joined: they fill the gap between two runs, or stand beside one."""
+        for is_lost, group in groupby(range(len(side)), lambda at: side[at].own and at not in matched):
+            lost = list(group)
+            if not is_lost or (len(lost) < len(side) and lost[0] - 1 not in matched and lost[-1] + 1 not in matched):
+                continue
+            text = "".join(side[at].key for at in lost)
+            if lost[0] - 1 in matched:
+                start = self.offsets[matched[lost[0] - 1] + 1]
+            elif lost[-1] + 1 in matched:
+                start = self.offsets[matched[lost[-1] + 1]] - len(text)
+            else:
+                start = self.stream.find(text) if len(text) >= ENOUGH and self.stream.count(text) == 1 else -1
+            if start < 0 or not self.stream.startswith(text, start):
+                continue
+            first, last = (bisect_left(self.offsets, offset) for offset in (start, start + len(text)))
+            if (self.offsets[first], self.offsets[last]) == (start, start + len(text)):
+                yield from self.indexes[first:last]

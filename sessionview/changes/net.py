@@ -1,0 +1,203 @@
+"""A file's first state against its last, counting only what the session itself did."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+from sessionview.changes.lines import UNKNOWN, FileLine, all_exact, text_of
+from sessionview.changes.placing import pairs_of
+from sessionview.changes.replay import Replay, Stretch
+from sessionview.changes.steps import Step
+from sessionview.model import Diff
+from sessionview.model.alignment import Difference, differences
+from sessionview.model.diffs import NO_NEWLINE, hunks_of
+
+FileState = Literal["added", "deleted", "renamed", "modified"]
+
+CHANGED_BETWEEN = "Something else changed this file between the edits. That change is left out."
+IN_ORDER = "The edits cannot be combined with certainty, so they are shown in order."
+BLIND = "What the file held before it was written or deleted is not recorded."
+
+
+@dataclass(slots=True)
+class FileChange:
+    path: str
+    name: str
+    """From the project's directory, if the file is inside it."""
+    inside: bool
+    edits: list[Step]
+    stages: list[Diff] = field(default_factory=list)
+    """One, unless the edits cannot be combined."""
+    old_name: str = ""
+    """If the file was moved."""
+    notes: list[str] = field(default_factory=list)
+    whole: bool = False
+    """Every line of it is known."""
+    added: int = 0
+    removed: int = 0
+
+    @property
+    def state(self) -> FileState:
+        if self.stages and self.stages[-1].deleted:
+            return "deleted"
+        if self.stages and self.stages[0].created:
+            return "added"
+        return "renamed" if self.old_name else "modified"
+
+
+class _Ends(NamedTuple):
+    """A file before and after some edits. An unknown line is None, and is on both sides."""
+
+    before: list[str | None]
+    after: list[str | None]
+    existed: bool
+    exists: bool
+    whole: bool
+
+
+def fill_in(change: FileChange, replay: Replay) -> None:
+    """Work out the stages of a change from its edits, which are consecutive among those of the replay."""
+    wanted = set(change.edits)
+    parts: list[_Ends | Diff] = []
+    disturbed = contradicted = blind = False
+    for stretch, following in pairwise([*replay.stretches, Stretch()]):
+        contradicted = contradicted or stretch.contradicts
+        versions = [version for version, moment in enumerate(stretch.moments) if moment.step in wanted]
+        if not versions:
+            continue
+        disturbed = disturbed or (contradicted and bool(parts))
+        contradicted = False
+        if stretch.unplaced:
+            parts.append(_unplaced(change.path, [stretch.moments[version].step for version in versions]))
+            continue
+        ends = _ends(stretch, versions[0], _last_standing(stretch, versions, following))
+        if stretch.blind and versions[0] == 0:
+            written = stretch.moments[0].step.diff
+            existed = bool(parts) or bool(written and (written.existed or written.deleted))
+            blind = blind or existed
+            parts.append(ends._replace(existed=existed, whole=not existed))
+        elif parts and isinstance(parts[-1], _Ends) and (merged := _merged(parts[-1], ends)):
+            parts[-1] = merged
+        else:
+            parts.append(ends)
+    stages = [part if isinstance(part, Diff) else _stage(change.path, part) for part in parts]
+    change.stages = [stage for stage in stages if stage.hunks or stage.created or stage.deleted]
+    change.whole = all(isinstance(part, _Ends) and part.whole for part in parts)
+    change.added = sum(stage.counts[0] for stage in change.stages)
+    change.removed = sum(stage.counts[1] for stage in change.stages)
+    reasons = {CHANGED_BETWEEN: disturbed, IN_ORDER: _is_in_order(change.stages), BLIND: blind}
+    change.notes = [note for note, applies in reasons.items() if applies]
+
+
+def _is_in_order(stages: Sequence[Diff]) -> bool:
+    return len(stages) > 1 or any(len(stage.replaced) > 1 for stage in stages)
+
+
+def _last_standing(stretch: Stretch, versions: Sequence[int], following: Stretch) -> int:
+    """The version after the last edit, unless the file was next seen as it stood before edits that were rewound."""
+    rewound = next((version for version in versions if stretch.moments[version].step.block.abandoned), None)
+    seen_next = following.file
+    if rewound is not None and seen_next.ended and text_of(seen_next.first) == text_of(stretch.lines_at(rewound)):
+        return rewound
+    return versions[-1] + 1
+
+
+def _ends(stretch: Stretch, first: int, last: int) -> _Ends:
+    before = stretch.lines_at(first)
+    after = stretch.lines_at(last)
+    whole = stretch.file.ended and all_exact(before) and all_exact(after)
+    tabs = not whole and _uses_tabs([*before, *after])
+    return _Ends(_texts(before, tabs), _texts(after, tabs), stretch.exists_at(first), stretch.exists_at(last), whole)
+
+
+def _uses_tabs(lines: Sequence[FileLine]) -> bool:
+    starts = [line.text[:2] for line in lines if line.exact]
+    return sum(start.startswith("\t") for start in starts) > starts.count("  ")
+
+
+def _texts(lines: Sequence[FileLine], tabs: bool) -> list[str | None]:
+    """Lines whose indentation is not known are indented as the file's others are."""
+    texts: list[str | None] = []
+    for line in lines:
+        if line.text == UNKNOWN:
+            texts.append(None)
+        elif tabs and not line.exact:
+            depth = (len(line.text) - len(line.text.lstrip(" "))) // 2
+            texts.append("\t" * depth + line.text[2 * depth :])
+        else:
+            texts.append(line.text)
+    return texts
+
+
+def _merged(earlier: _Ends, later: _Ends) -> _Ends | None:
+    """Both sets of edits on the earlier state, as a rebase would have it. None if the change between is in the way."""
+    if not (earlier.whole and later.whole and earlier.exists and later.existed):
+        return None
+    base = later.before
+    lines: list[str | None] = []
+    at = 0
+    previous = None
+    for start, stop, texts in sorted(_rewrites(base, earlier.after) | _rewrites(base, later.after)):
+        if start < at or (start, stop) == previous:
+            return None
+        lines += [*base[at:start], *texts]
+        at = stop
+        previous = start, stop
+    lines += base[at:]
+    if not all(line and line.endswith("\n") for line in lines[:-1]):
+        return None
+    return earlier._replace(after=lines, exists=later.exists)
+
+
+def _rewrites(old: Sequence[str | None], new: Sequence[str | None]) -> set[tuple[int, int, tuple[str | None, ...]]]:
+    """Ranges of the old lines, each with what took its place."""
+    return {
+        (found.old_start, found.old_stop, tuple(new[found.new_start : found.new_stop]))
+        for found in differences(old, new)
+    }
+
+
+def _stage(path: str, ends: _Ends) -> Diff:
+    hunks = hunks_of(_rows(ends.before), _rows(ends.after), list(_differences(ends.before, ends.after)))
+    marked = [hunk._replace(lines="\n".join(hunk.lines).split("\n")) for hunk in hunks]
+    return Diff(path, marked, created=ends.exists and not ends.existed, deleted=ends.existed and not ends.exists)
+
+
+def _rows(lines: Sequence[str | None]) -> list[str | None]:
+    rows = [line and line.removesuffix("\n") for line in lines]
+    if lines and (last := lines[-1]) and not last.endswith("\n"):
+        rows[-1] = f"{last}\n{NO_NEWLINE}"
+    return rows
+
+
+def _differences(before: Sequence[str | None], after: Sequence[str | None]) -> Iterator[Difference]:
+    """Each run of known lines is compared by itself, so that no unknown line is taken for moved."""
+    old_gaps = [at for at, line in enumerate([*before, None]) if line is None]
+    new_gaps = [at for at, line in enumerate([*after, None]) if line is None]
+    old_at = new_at = 0
+    for old_gap, new_gap in zip(old_gaps, new_gaps, strict=True):
+        if old_at < old_gap or new_at < new_gap:
+            for old_start, old_stop, new_start, new_stop in differences(before[old_at:old_gap], after[new_at:new_gap]):
+                yield Difference(old_at + old_start, old_at + old_stop, new_at + new_start, new_at + new_stop)
+        old_at = old_gap + 1
+        new_at = new_gap + 1
+
+
+def _unplaced(path: str, edits: Sequence[Step]) -> Diff:
+    """An edit whose one match lies in the text that an earlier edit wrote is folded into that."""
+    pairs: list[tuple[str, str]] = []
+    open_from = 0
+    for diff in filter(None, (edit.diff for edit in edits)):
+        for old, new in pairs_of(diff):
+            holders = [at for at in range(open_from, len(pairs)) if old and pairs[at][1].count(old) == 1]
+            if len(holders) == 1 and not diff.everywhere:
+                first, latest = pairs[holders[0]]
+                pairs[holders[0]] = first, latest.replace(old, new)
+            else:
+                pairs.append((old, new))
+        if diff.everywhere:
+            open_from = len(pairs)
+    return Diff(path, None, [(old, new) for old, new in pairs if old != new])

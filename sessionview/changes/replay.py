@@ -1,0 +1,237 @@
+"""One file's steps, played in order on what is known of it.
+
+Other programs change files between edits. When a record contradicts what is known, one stretch ends and the next starts
+from that record alone. So does an edit that cannot be placed, after which no line number can be trusted.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain
+from typing import NamedTuple
+
+from sessionview.changes import placing
+from sessionview.changes.lines import (
+    MOST_LINES,
+    FileLine,
+    KnownFile,
+    Passage,
+    Splice,
+    exact_lines,
+    spliced,
+    text_of,
+)
+from sessionview.changes.steps import Step
+from sessionview.model import Diff, FileView
+
+
+class Moment(NamedTuple):
+    """A step, and how the file stood after it."""
+
+    step: Step
+    splices: Sequence[Splice]
+    exists: bool
+    whole: bool
+    """The records up to here show every line."""
+    doubt: Step | None
+    """What may have changed the file since it was last seen whole."""
+    shows_before: bool
+    """The step holds the whole file as it stood just before."""
+
+
+@dataclass(slots=True, eq=False)
+class Stretch:
+    """A series of steps with no sign of an unrecorded change. Version n is the file after n of them."""
+
+    file: KnownFile = field(default_factory=KnownFile)
+    moments: list[Moment] = field(default_factory=list)
+    existed: bool = True
+    contradicts: bool = False
+    """It starts because something else changed the file."""
+    blind: bool = False
+    """Its first step wrote over, or deleted, text that is not known."""
+    unplaced: bool = False
+    """Its steps are edits whose place in the file is not known. It has no lines."""
+
+    def lines_at(self, version: int) -> list[FileLine]:
+        if version == len(self.moments):
+            return list(self.file.lines)
+        return spliced(self.file.first, chain.from_iterable(moment.splices for moment in self.moments[:version]))
+
+    def exists_at(self, version: int) -> bool:
+        return self.moments[version - 1].exists if version else self.existed
+
+
+class Replay:
+    def __init__(self, crlf: bool = False) -> None:
+        self.steps: list[Step] = []
+        self.stretches = [Stretch()]
+        self._crlf = crlf
+        """A copy of the file has shown that its lines end so, which an agent's records may hide."""
+
+    @classmethod
+    def for_steps(cls, steps: Sequence[Step]) -> Replay:
+        """An empty replay, ready to play these."""
+        copies = (step.view.text for step in steps if step.view and step.view.raw)
+        return cls(_is_crlf(next(copies, "")))
+
+    def play(self, step: Step) -> None:
+        self.steps.append(step)
+        if step.diff:
+            self._edit(step, _crlf_diff(step.diff) if self._crlf else step.diff)
+        elif step.view:
+            self._view(step, step.view)
+        elif self._file.lines:
+            self._record(step)
+
+    @property
+    def _file(self) -> KnownFile:
+        return self.stretches[-1].file
+
+    def _view(self, step: Step, view: FileView) -> None:
+        if view.raw:
+            self._crlf = _is_crlf(view.text)
+        elif self._crlf and "\r" not in view.text:
+            view = view._replace(text=_crlf(view.text))
+        if view.whole:
+            self._see_whole(view.text)
+        elif view.text and view.first_line <= MOST_LINES:
+            self._see([Passage.of(view)])
+        self._record(step, shows_before=view.whole)
+
+    def _edit(self, step: Step, diff: Diff) -> None:
+        original = _original_of(diff)
+        if original is not None:
+            self._see_whole(original, exists=not diff.created)
+        if diff.deleted:
+            self._overwrite(step, "", original is not None, exists=False)
+        elif diff.whole and diff.replaced:
+            self._write(step, diff, original is not None)
+        elif (splices := self._place(diff, original is not None)) is not None:
+            self._record(step, splices, shows_before=original is not None)
+        else:
+            self._leave_unplaced(step)
+
+    def _write(self, step: Step, diff: Diff, has_original: bool) -> None:
+        """Without the original, the hunks and the new text together tell what was there."""
+        text = diff.replaced[0][1]
+        self._crlf = False
+        if not has_original and (sides := placing.sides_of(diff)):
+            written = Passage.of(FileView(text, whole=True))
+            if all(new.fits(written.lines) and new.stop <= written.stop for _, new in sides):
+                self._see([old for old, _ in sides])
+                if not written.fits(spliced(self._file.lines, placing.by_hunks(self._file, sides))):
+                    self._start(Stretch(contradicts=True))
+                    self._see([old for old, _ in sides])
+                splices = placing.by_hunks(self._file, sides)
+                after = KnownFile()
+                after.lines = spliced(self._file.lines, splices)
+                after.ended = self._file.ended
+                if after.agrees_with(written):
+                    self._file.lines = after.lines
+                    self._file.learn(written)
+                    self._add_moment(step, splices, exists=True, shows_before=True, shows_after=True)
+                    return
+        self._overwrite(step, text, has_original, exists=True)
+
+    def _overwrite(self, step: Step, text: str, has_original: bool, exists: bool) -> None:
+        if not self._file.is_whole:
+            self._start(Stretch(blind=True))
+            self._file.ended = True
+        splices = [Splice(0, len(self._file.lines), exact_lines(text))]
+        self._file.lines = list(splices[0].lines)
+        self._add_moment(step, splices, exists, shows_before=has_original, shows_after=True)
+
+    def _place(self, diff: Diff, has_original: bool) -> list[Splice] | None:
+        sides = placing.sides_of(diff)
+        old_sides = [old for old, _ in sides]
+        if has_original and not all(map(self._file.agrees_with, old_sides)):
+            sides = []
+        elif sides:
+            self._see(old_sides)
+        if not diff.replaced and not diff.recorded:
+            return [] if diff.created or diff.moved_from else None
+        if diff.replaced or not sides:
+            splices = placing.by_text(self._file, diff, sides)
+            if splices is not None or not sides:
+                return splices
+        return placing.by_hunks(self._file, sides)
+
+    def _leave_unplaced(self, step: Step) -> None:
+        if not self.stretches[-1].unplaced:
+            self._start(Stretch(unplaced=True))
+        self._record(step)
+
+    def _see_whole(self, text: str, exists: bool = True) -> None:
+        stretch = self.stretches[-1]
+        if stretch.moments and exists != stretch.exists_at(len(stretch.moments)):
+            self._start(Stretch(contradicts=bool(self._file.lines) or self._file.ended))
+        if not (self._file.is_whole and text_of(self._file.lines) == text):
+            self._see([Passage.of(FileView(text, whole=True))])
+        if not self.stretches[-1].moments:
+            self.stretches[-1].existed = exists
+
+    def _see(self, passages: Sequence[Passage]) -> None:
+        if self.stretches[-1].unplaced:
+            self._start(Stretch())
+        elif not all(map(self._file.agrees_with, passages)):
+            self._start(Stretch(contradicts=True))
+        for passage in passages:
+            self._file.learn(passage)
+
+    def _start(self, stretch: Stretch) -> None:
+        if not self.stretches[-1].moments:
+            stretch.contradicts = self.stretches.pop().contradicts
+        self.stretches.append(stretch)
+
+    def _record(self, step: Step, splices: Sequence[Splice] = (), shows_before: bool = False) -> None:
+        stretch = self.stretches[-1]
+        if splices:
+            self._file.lines = spliced(self._file.lines, splices)
+        exists = step.diff is not None or stretch.exists_at(len(stretch.moments))
+        self._add_moment(step, splices, exists, shows_before, shows_after=shows_before)
+
+    def _add_moment(
+        self, step: Step, splices: Sequence[Splice], exists: bool, shows_before: bool, shows_after: bool
+    ) -> None:
+        moments = self.stretches[-1].moments
+        doubt = moments[-1].doubt if moments and not shows_after else None
+        if step.is_doubt:
+            doubt = doubt or step
+        moments.append(Moment(step, splices, exists, self._file.is_whole, doubt, shows_before))
+
+
+def _original_of(diff: Diff) -> str | None:
+    if diff.created:
+        return ""
+    if diff.original is None and diff.whole and diff.replaced:
+        return diff.replaced[0][0] or None
+    return diff.original
+
+
+def _is_crlf(text: str) -> bool:
+    return 0 < text.count("\n") == text.count("\r\n")
+
+
+def _crlf(text: str) -> str:
+    return text.replace("\n", "\r\n")
+
+
+def _crlf_diff(diff: Diff) -> Diff:
+    """An edit as it reached a file with such line endings, if it was recorded without them."""
+    rows = [row for hunk in diff.recorded or () for row in hunk.lines]
+    old_texts = [diff.original or "", *rows, *(old for old, _ in diff.replaced)]
+    if any("\r" in text for text in old_texts):
+        return diff
+    original = diff.original and _crlf(diff.original)
+    if diff.whole:
+        return replace(diff, original=original, recorded=None, replaced=[("", new) for _, new in diff.replaced])
+    hunks = [hunk._replace(lines=_crlf_rows(hunk.lines)) for hunk in diff.recorded or ()]
+    pairs = [(_crlf(old), _crlf(new)) for old, new in diff.replaced]
+    return replace(diff, original=original, recorded=hunks or None, replaced=pairs)
+
+
+def _crlf_rows(rows: list[str]) -> list[str]:
+    following = [*rows[1:], ""]
+    return [row if after.startswith("\\") else row + "\r" for row, after in zip(rows, following, strict=False)]

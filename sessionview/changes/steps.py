@@ -1,0 +1,64 @@
+"""What a session's blocks say of files, one file and one moment at a time."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from sessionview.changes.commands import rewritten_files
+from sessionview.model import Block, Call, Diff, FileView
+from sessionview.transcript import Thread
+
+
+@dataclass(slots=True, eq=False)
+class Step:
+    """An applied edit, a sight of a file, or, with neither `diff` nor `view`, a reason to doubt what is known of it."""
+
+    path: str
+    """For a command's doubt, the file as the command names it."""
+    time: float
+    thread: Thread
+    block: Block
+    """Without its call's arguments and output."""
+    prompt: Block | None
+    diff: Diff | None = None
+    view: FileView | None = None
+
+    @property
+    def is_own_edit(self) -> bool:
+        """A fork's inherited edits tell what its files hold, but are its parent's work."""
+        return self.diff is not None and not self.block.inherited
+
+    @property
+    def is_doubt(self) -> bool:
+        return self.diff is None and self.view is None
+
+
+def applied_diffs(block: Block) -> list[Diff]:
+    """An edit that failed, was refused or has no result yet changed nothing."""
+    call = block.call
+    if not call or not call.diffs or call.output is None or (block.failed and call.action == "edit"):
+        return []
+    return [diff for diff in call.diffs if diff.path]
+
+
+def steps_of(block: Block, time: float, thread: Thread, prompt: Block | None) -> Iterator[Step]:
+    call = block.call
+    if not call or call.action not in ("edit", "read", "bash"):
+        return
+
+    def step(path: str, diff: Diff | None = None, view: FileView | None = None) -> Step:
+        light = replace(block, call=Call(call.name, call.action, output=""))
+        return Step(posixpath.normpath(path), time, thread, light, prompt, diff, view)
+
+    if diffs := applied_diffs(block):
+        yield from (step(diff.path, diff=diff) for diff in diffs)
+    elif call.action == "bash" and call.status != "refused":
+        yield from map(step, rewritten_files(block.text.removeprefix("!")))
+    elif call.action == "read" and call.viewed and not block.failed:
+        yield step(block.text, view=call.viewed)
+    elif call.action == "read" and block.kind == "notice":
+        yield step(block.text)
+    elif call.action == "read" and call.output is not None and not block.failed:
+        yield step(block.text, view=FileView(""))
