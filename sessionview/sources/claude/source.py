@@ -72,6 +72,11 @@ class ClaudeSource(Source):
     def tail(self, path: str, start: int) -> Reader:
         return LineReader(path, partial(self._parser, path), start)
 
+    def open_for_replay(self, path: str, name: str = "") -> Reader:
+        from sessionview.sources.claude.checkpoints import ReplayParser
+
+        return LineReader(path, partial(ReplayParser, path, path == str(self.root), name))
+
     def _parser(self, path: str) -> ClaudeParser:
         return ClaudeParser(path, alone=path == str(self.root))
 
