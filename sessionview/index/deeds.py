@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from sessionview.index.segments import Entry
 from sessionview.model import Block
+from sessionview.sources.titles import HOUSEKEEPING_COMMANDS
 
 PROMPT_LENGTH = 300
 
@@ -14,17 +15,24 @@ class Deed(NamedTuple):
     time: float
     kind: Literal["prompt", "commit", "pull_request", "edit"]
     text: str
-    """A prompt's start, a commit's subject, a pull request's address, or the path that was edited."""
+    """The start of a prompt or a slash command, a commit's subject, a pull request's address, or the path that was edited."""
     ref: str = ""
     """A commit's hash, or a pull request's number."""
     added: int = 0
     removed: int = 0
 
 
+def asks_for_work(command: str) -> bool:
+    """Whether it is a slash command that does more than steer the client."""
+    return command.startswith("/") and command.partition(" ")[0] not in HOUSEKEEPING_COMMANDS
+
+
 def deeds_of(block: Block, entry: Entry) -> list[Deed]:
     """This is asked of every block while indexing. Rewound prompts and a fork's copies are left out later."""
     if block.kind == "prompt":
         return [Deed(entry.time, "prompt", entry.text[:PROMPT_LENGTH])]
+    if block.kind == "command" and asks_for_work(block.text):
+        return [Deed(entry.time, "prompt", block.text[:PROMPT_LENGTH])]
     if entry.committed or block.pull_request:
         commits = block.call.commits if block.call else ()
         deeds = [Deed(entry.time, "commit", commit.subject, commit.hash) for commit in commits]

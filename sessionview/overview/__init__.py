@@ -1,0 +1,1 @@
+"""What happened in a session and why it cost that, and what was done on each day."""
