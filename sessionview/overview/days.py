@@ -1,0 +1,74 @@
+"""What was done on each day, in local time, from the index alone."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from typing import NamedTuple
+
+from sessionview.history import History
+from sessionview.index.accounts import deeds_by_session
+from sessionview.index.deeds import Deed
+from sessionview.model import Session
+from sessionview.model.blocks import Commit
+
+
+class Lines(NamedTuple):
+    added: int = 0
+    removed: int = 0
+
+
+@dataclass
+class SessionDay:
+    """One session's part in one day."""
+
+    day: date
+    session: Session
+    began: float
+    prompts: list[Deed] = field(default_factory=list)
+    commits: list[Commit] = field(default_factory=list)
+    pull_requests: list[str] = field(default_factory=list)
+    files: dict[str, Lines] = field(default_factory=dict)
+    """By path, the sums over that day's edits."""
+
+    def take(self, deed: Deed) -> None:
+        if deed.kind == "prompt":
+            self.prompts.append(deed)
+        elif deed.kind == "commit":
+            self.commits.append(Commit(deed.ref, deed.text))
+        elif deed.kind == "pull_request":
+            self.pull_requests.append(deed.text)
+        else:
+            before = self.files.get(deed.text, Lines())
+            self.files[deed.text] = Lines(before.added + deed.added, before.removed + deed.removed)
+
+
+def session_days(history: History, sessions: Sequence[Session], since: float, until: float) -> list[SessionDay]:
+    """Oldest first. A session is active on each day with a deed, and on the day of its last message."""
+    found: list[SessionDay] = []
+    deeds = deeds_by_session(history.index, {session.key for session in sessions})
+    for session in sessions:
+        days: dict[date, SessionDay] = {}
+        for deed in _each_pull_request_once(deeds[session.key]):
+            if since <= deed.time < until:
+                day = date.fromtimestamp(deed.time)
+                if day not in days:
+                    days[day] = SessionDay(day, session, deed.time)
+                days[day].take(deed)
+        if since <= session.updated < until:
+            day = date.fromtimestamp(session.updated)
+            days.setdefault(day, SessionDay(day, session, session.updated))
+        found += days.values()
+    return sorted(found, key=lambda each: (each.began, each.session.key))
+
+
+def _each_pull_request_once(deeds: list[Deed]) -> Iterable[Deed]:
+    """Clients link a pull request again and again. It belongs to the day of the first link."""
+    linked = set()
+    for deed in deeds:
+        if deed.kind == "pull_request":
+            if deed.text in linked:
+                continue
+            linked.add(deed.text)
+        yield deed
