@@ -35,7 +35,10 @@ class Report:
         self.tokens = Tokens()
         self.cost = 0.0
         self.unpriced: set[str] = set()
-        self.prompts = self.added = self.removed = self.commits = 0
+        self.prompts = 0
+        self.added = 0
+        self.removed = 0
+        self.commits = 0
         self.days: defaultdict[date, Amount] = defaultdict(Amount)
         """`count` is prompts."""
         self.hours: Counter[tuple[int, int]] = Counter()
@@ -46,6 +49,9 @@ class Report:
         """By session key."""
         self.tools: Table = defaultdict(Amount)
         self.skills: Table = defaultdict(Amount)
+        self.unlisted: Table = defaultdict(Amount)
+        """What sessions that no list shows have spent, by the reason: `hidden`, `deleted` or `orphaned`."""
+        self.unlisted_by_project: defaultdict[str, float] = defaultdict(float)
         self._local = cache(lambda slot: datetime.fromtimestamp(slot * SLOT))
 
     @property
@@ -67,8 +73,13 @@ class Report:
     @property
     def streak(self) -> int:
         """Active days in a row, up to today or yesterday."""
-        last = date.today() - timedelta(date.today() not in self.days)
-        return next(days for days in range(len(self.days) + 1) if last - timedelta(days) not in self.days)
+        last = date.today()
+        if last not in self.days:
+            last -= timedelta(1)
+        days = 0
+        while last - timedelta(days) in self.days:
+            days += 1
+        return days
 
     def gather(self, index: Index, sessions: Sequence[Session], query: Query) -> Iterator[None]:
         """Add up the sessions within the query's dates and models. Yields after each, so a caller can keep time."""
@@ -98,7 +109,11 @@ class Report:
         self.cost += spend.cost or 0
         key = session.key
         day = self._local(spend.slot).date()
-        for amount in (self.days[day], self.projects[session.project], self.models[spend.model], self.costliest[key]):
+        amounts = [self.days[day], self.projects[session.project], self.models[spend.model], self.costliest[key]]
+        if reason := _why_unlisted(session):
+            amounts.append(self.unlisted[reason])
+            self.unlisted_by_project[session.project] += spend.cost or 0
+        for amount in amounts:
             amount.cost += spend.cost or 0
             amount.tokens += sum(counts)
             amount.unpriced |= spend.cost is None
@@ -117,6 +132,14 @@ class Report:
         _count(self.skills, [name for work in done for name in work.skills], session.key)
 
 
+def _why_unlisted(session: Session) -> str:
+    if not session.path:
+        return "orphaned"
+    if session.deleted:
+        return "deleted"
+    return "hidden" if session.hidden else ""
+
+
 def _count(table: Table, names: list[str], session_key: str) -> None:
     for name, count in Counter(names).items():
         table[name].count += count
@@ -124,4 +147,6 @@ def _count(table: Table, names: list[str], session_key: str) -> None:
 
 
 def ranked(table: Mapping[str, Amount]) -> list[tuple[str, Amount]]:
-    return sorted(table.items(), key=lambda row: (-row[1].cost, -row[1].tokens, -row[1].count, row[0]))
+    """Largest first."""
+    names = sorted(table, key=lambda name: (-table[name].cost, -table[name].tokens, -table[name].count, name))
+    return [(name, table[name]) for name in names]

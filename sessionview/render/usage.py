@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date, timedelta
+from functools import partial
 from math import ceil
 from typing import Literal, NamedTuple
 
+from sessionview.index.projects import short_names
+from sessionview.index.tally import UNKNOWN_MODEL
 from sessionview.index.usage import Amount, Report, ranked
 from sessionview.model import Session, mcp_tool
 from sessionview.render import diff, words
@@ -21,7 +24,13 @@ WIDEST_BAR = 8
 NARROWEST_PANEL = 36
 NARROWEST_FIGURE = 12
 WIDEST_FIGURE = 18
+WIDEST_TABLE = 120
 TOP_ROWS = 8
+_UNLISTED = {
+    "hidden": "in {} that you hid (is:hidden)",
+    "deleted": "by the subagents of {} of which only prompts remain (is:deleted)",
+    "orphaned": "by the subagents of {} whose own transcript is gone",
+}
 
 
 class Link(NamedTuple):
@@ -36,7 +45,6 @@ class Link(NamedTuple):
 
 
 class Ranking(NamedTuple):
-    title: str
     amounts: Mapping[str, Amount]
     label_of: Callable[[str], str]
 
@@ -49,64 +57,66 @@ class Panel(NamedTuple):
 
 
 class Sheet:
-    """The whole report or, when `table` names one of its tables, all of that table's rows."""
+    """Lines of one width, with the places of their links. It starts empty, for one of the `add_` methods to fill."""
 
-    def __init__(
-        self,
-        report: Report,
-        sessions: Mapping[str, Session],
-        first_day: date | None,
-        width: int,
-        measures: Sequence[Measure] = ("cost",),
-        table: str = "",
-    ) -> None:
-        self.report = report
-        self.sessions = sessions
+    def __init__(self, width: int) -> None:
         self.width = width
         self.lines: list[Line] = []
         self.links: list[Link] = []
+        self.chart_lines = range(0)
         self._gutter = 4 if width >= 100 else 2
-        rankings = self._rankings()
-        if not report.days:
-            self.lines.append([("No usage in this period", "muted")])
-        elif table:
-            chosen = next(ranking for ranking in rankings if ranking.title == table)
-            self._add_panels([_table(chosen, min(width, 120), len(chosen.amounts))], width)
-        else:
-            self._add_report(rankings, first_day, measures)
 
     def rows(self) -> list[Row]:
         return [Row(line) for line in self.lines]
 
-    def _rankings(self) -> list[Ranking]:
-        report, sessions = self.report, self.sessions
-        costliest = {key: amount for key, amount in report.costliest.items() if key in sessions}
-        return [
-            Ranking("Projects", report.projects, words.project_name),
-            Ranking("Models", report.models, words.model_name),
-            Ranking("Costliest sessions", costliest, lambda key: sessions[key].title),
-            Ranking("Tools", report.tools, _tool_name),
-            Ranking("Skills", report.skills, one_line),
-            Ranking("MCP servers", report.servers, one_line),
-        ]
-
-    def _add_report(self, rankings: list[Ranking], first_day: date | None, measures: Sequence[Measure]) -> None:
-        report = self.report
-        self._add_text(_period(report), "muted")
-        if report.unpriced:
-            self._add_text(f"The cost is partial. Unpriced: {one_line(', '.join(sorted(report.unpriced)))}", "warn")
+    def add_report(
+        self, report: Report, sessions: Mapping[str, Session], first_day: date | None, measures: Sequence[Measure]
+    ) -> None:
+        """There is a chart for each measure. With a `first_day`, charts run from then until today."""
+        if not report.days:
+            self._add_text("No usage in this period" if first_day else "No usage", "muted")
+            return
+        rankings = _rankings(report, sessions)
+        self._add_remarks(report)
         self._add_figures(_totals(report))
-        self._add_grid([_table_maker(ranking) for ranking in rankings[:3] if ranking.amounts])
-        first = first_day or min(report.days)
-        last = max(report.days)
-        if first_day:
-            last = max(last, date.today())
+        self._add_grid(_table_makers(rankings, "Projects", "Models", "Costliest sessions"))
+        if report.unlisted:
+            self.lines.append(())
+            self._add_text(_unlisted(report), "muted")
+        last_day = max(*report.days, date.today()) if first_day else max(report.days)
+        top = len(self.lines)
         for measure in measures:
-            self._add_panels([_chart(report, measure, first, last, self.width)], self.width)
+            self._add_panels([_chart(report, measure, first_day or min(report.days), last_day, self.width)], self.width)
+        self.chart_lines = range(top, len(self.lines))
+        self.lines.append(())
+        self._add_figures(_token_totals(report) | {"day streak": [(f"{report.streak:,}", "")]})
+        self._add_grid([*_table_makers(rankings, "Tools", "Skills", "MCP servers"), partial(_hours, report)])
+
+    def add_table(self, report: Report, sessions: Mapping[str, Session], title: str) -> None:
+        """All the rows of one of the report's tables."""
+        ranking = _rankings(report, sessions)[title]
+        self._add_panels([_table(title, ranking, len(ranking.amounts), min(self.width, WIDEST_TABLE))], self.width)
+
+    def add_session(self, report: Report, session: Session) -> None:
+        """A report that covers this session alone."""
+        self._add_text(session.title, "bold")
+        if not report.days:
+            self._add_text("No usage", "muted")
+            return
+        self._add_remarks(report)
+        totals = _totals(report)
+        del totals["sessions"]
+        self._add_figures(totals)
         self.lines.append(())
         self._add_figures(_token_totals(report))
-        tables = [_table_maker(ranking) for ranking in rankings[3:] if ranking.amounts]
-        self._add_grid([*tables, lambda width: Panel([[("Prompts by hour", "bold")], *heatmap(report.hours, width)])])
+        self._add_grid(_table_makers(_rankings(report, {}), "Models", "Tools", "Skills", "MCP servers"))
+        self.lines.append(())
+        self._add_text("Add --turns for the cost of each turn and subagent.", "muted")
+
+    def _add_remarks(self, report: Report) -> None:
+        self._add_text(_period(report), "muted")
+        if report.unpriced:
+            self._add_text(_why_partial(report), "warn")
 
     def _add_text(self, text: str, roles: str) -> None:
         self.lines += [row.body for row in flow([(text, roles)], self.width)]
@@ -140,6 +150,44 @@ class Sheet:
             self.lines.append(in_columns([panel.lines[y] if y < len(panel.lines) else () for panel in panels], column))
 
 
+def _rankings(report: Report, sessions: Mapping[str, Session]) -> dict[str, Ranking]:
+    """By title."""
+    project_names = short_names(report.projects)
+
+    def project_label(project: str) -> str:
+        mark = "* " if project in report.unlisted_by_project else ""
+        return mark + one_line(project_names[project])
+
+    costliest = {key: amount for key, amount in report.costliest.items() if key in sessions}
+    return {
+        "Projects": Ranking(report.projects, project_label),
+        "Models": Ranking(report.models, words.model_name),
+        "Costliest sessions": Ranking(costliest, lambda key: sessions[key].title),
+        "Tools": Ranking(report.tools, _tool_name),
+        "Skills": Ranking(report.skills, one_line),
+        "MCP servers": Ranking(report.servers, one_line),
+    }
+
+
+def _why_partial(report: Report) -> str:
+    reasons = ["The cost is partial."]
+    if models := sorted(report.unpriced - {UNKNOWN_MODEL}):
+        reasons.append(f"Unpriced: {one_line(', '.join(models))}.")
+    if UNKNOWN_MODEL in report.unpriced:
+        sessions = words.counted(len(report.models[UNKNOWN_MODEL].sessions), "session")
+        reasons.append(f"The tokens or the model were not recorded in {sessions}.")
+    return " ".join(reasons)
+
+
+def _unlisted(report: Report) -> str:
+    """Why the totals of the projects that bear a star exceed the sum of their listed sessions."""
+    shares = []
+    for reason, amount in ranked(report.unlisted):
+        sessions = words.counted(len(amount.sessions), "session")
+        shares.append(f"{words.money(amount.cost, amount.unpriced)} {_UNLISTED[reason].format(sessions)}")
+    return f"* Totals include what no list shows: {'; '.join(shares)}."
+
+
 def _period(report: Report) -> str:
     first, last = (f"{day.day} {day:%b %Y}" for day in (min(report.days), max(report.days)))
     days = first if first == last else f"{first} to {last}"
@@ -160,7 +208,6 @@ def _totals(report: Report) -> dict[str, Line]:
 def _token_totals(report: Report) -> dict[str, Line]:
     figures = {name.replace("_", " "): words.compact(count) for name, count in report.tokens._asdict().items()}
     figures["cache hits"] = f"{report.cache_hit_rate:.1%}"
-    figures["day streak"] = f"{report.streak:,}"
     return {name: [(figure, "")] for name, figure in figures.items()}
 
 
@@ -185,16 +232,21 @@ def _chart(report: Report, measure: Measure, first: date, last: date, width: int
     return Panel([title, *bar_chart(bars, CHART_HEIGHT, step), ends])
 
 
-def _table_maker(ranking: Ranking) -> Callable[[int], Panel]:
-    return lambda width: _table(ranking, width, TOP_ROWS)
+def _hours(report: Report, width: int) -> Panel:
+    return Panel([[("Prompts by hour", "bold")], *heatmap(report.hours, width)])
 
 
-def _table(ranking: Ranking, width: int, limit: int) -> Panel:
+def _table_makers(rankings: Mapping[str, Ranking], *titles: str) -> list[Callable[[int], Panel]]:
+    """For those that are not empty. Each takes a width."""
+    return [partial(_table, title, rankings[title], TOP_ROWS) for title in titles if rankings[title].amounts]
+
+
+def _table(title: str, ranking: Ranking, limit: int, width: int) -> Panel:
     """Bars of calls where the amounts count calls, and otherwise of cost."""
     shown = ranked(ranking.amounts)[:limit]
     most = max((amount.cost or amount.count for _, amount in shown), default=0) or 1
     longest_bar = width // 6
-    lines: list[Line] = [[(ranking.title, "bold")]]
+    lines: list[Line] = [[(title, "bold")]]
     links = []
     for name, amount in shown:
         label = ranking.label_of(name)
@@ -204,6 +256,6 @@ def _table(ranking: Ranking, width: int, limit: int) -> Panel:
         name_column = padded([(label, "")], max(width - longest_bar - 11, 1))
         lines.append([*name_column, (f" {bar:<{longest_bar}}", "accent"), (f"{figure:>10}", "muted")])
     if left_out := len(ranking.amounts) - len(shown):
-        links.append(Link(len(lines), 0, width, ranking.title, set(), ranking.title))
+        links.append(Link(len(lines), 0, width, title, set(), title))
         lines.append(padded([(f"… {left_out:,} more", "faint")], width))
     return Panel(lines, links)
