@@ -15,7 +15,7 @@ class Deed(NamedTuple):
     time: float
     kind: Literal["prompt", "commit", "pull_request", "edit"]
     text: str
-    """The start of a prompt or a slash command, a commit's subject, a pull request's address, or the path that was edited."""
+    """The start of a prompt or a command, a commit's subject, a pull request's address, or an edited path."""
     ref: str = ""
     """A commit's hash, or a pull request's number."""
     added: int = 0
