@@ -3,112 +3,155 @@
 from __future__ import annotations
 
 import os
-import zlib
 from collections.abc import Iterator, Sequence
 from io import FileIO
-from itertools import accumulate, islice, starmap
+from itertools import islice
 from typing import NamedTuple
 
+import stringzilla
+
 from sessionview.index.database import Index, unpack
-from sessionview.index.digest import source_name
+from sessionview.index.hits import Hit, hit_in
+from sessionview.index.parts import source_name
 from sessionview.index.prefilter import Prefilter
-from sessionview.index.segments import BYTES_PER_SEGMENT, CALLS, Entry, Row, Segment
+from sessionview.index.segments import BYTES_PER_SEGMENT, CALLS, PART_SHIFT, Entry, Segment
 from sessionview.query import Query
 from sessionview.sources.base import Source
 from sessionview.text import one_line, persisted, searchable, strip_ansi
 
-Found = tuple[Entry, str, bool]
-"""An entry, its snippet, and whether it is direct."""
+STRETCH = 48 << 10
+"""About how many bytes the prefilter judges at once. They stay in the processor's cache through all its passes."""
 
 
-class Hit(NamedTuple):
-    session: str
-    """The session's key."""
+class Owner(NamedTuple):
+    """Whose a segment is."""
+
+    source: str
     path: str
-    entry: Entry
-    snippet: str
-    direct: bool
-    """False for what file and command history set apart: a read, or a call whose target lacks the words."""
-    identity: tuple[str, int]
-    """Equal for copies."""
+    session: str
 
-    @property
-    def kind(self) -> str:
-        return self.entry.kind if self.entry.id else "title"
+
+class Stretch(NamedTuple):
+    """Whole lines of a file, and the needles that they may hold."""
+
+    start: int
+    stop: int
+    needles: set[bytes]
 
 
 class Scanner:
     def __init__(self, index: Index, sources: Sequence[Source], query: Query, first_only: bool = False) -> None:
-        self.index, self.query, self.most = index, query, 1 if first_only else None
+        self.index = index
+        self.query = query
+        self.hits_per_segment = 1 if first_only else None
         self.sources = {source_name(source): source for source in sources}
         self.prefilter = Prefilter(query.words)
         self._buffer = bytearray()
 
-    def __call__(self, batch: list[int]) -> list[Hit]:
+    def __call__(self, segment_ids: list[int]) -> list[Hit]:
+        hits: list[Hit] = []
+        for owner, segment in self._promising(segment_ids):
+            found = self._calls(owner, segment) if segment.layer == CALLS else self._texts(owner, segment)
+            hits += islice(found, self.hits_per_segment)
+        return hits
+
+    def _promising(self, segment_ids: list[int]) -> list[tuple[Owner, Segment]]:
+        """All runs of calls, and the runs of text that hold the words."""
+        kept = []
         with self.index.connect() as db:
             # Each page is read once, and setting up memory to keep it would take longer than that.
             db.execute("PRAGMA cache_size = 16")
             rows = db.execute(
-                "SELECT source, path, session, segments.* FROM segments JOIN parts ON parts.id = segments.id >> 24"
-                f" WHERE segments.id IN ({','.join(map(str, batch))})"
+                "SELECT source, path, session, segments.* FROM segments"
+                f" JOIN parts ON parts.id = segments.id >> {PART_SHIFT}"
+                f" WHERE segments.id IN ({','.join(map(str, segment_ids))})"
             )
-            # Sifted as they come, while each is still in the processor's cache.
-            stored = ((row[:3], Segment.stored(row[4:])) for row in rows)
-            kept = [pair for pair in stored if pair[1].layer == CALLS or self.prefilter.may_hold(pair[1].text)]
-        hits = []
-        for (source, raw_path, session), segment in kept:
-            if segment.layer != CALLS:
-                found = self._texts(segment)
-            elif source in self.sources:
-                found = self._calls(self.sources[source], os.fsdecode(raw_path), segment)
-            else:
-                continue
-            for entry, snippet, direct in islice(found, self.most):
-                identity = entry.key or entry.id, zlib.crc32(entry.text.encode())
-                hits.append(Hit(session, os.fsdecode(raw_path), entry._replace(text=""), snippet, direct, identity))
-        return hits
+            for source, path, session, _, *columns in rows:
+                segment = Segment.stored(columns)
+                if segment.layer == CALLS or self.prefilter.in_text(segment.text) == self.prefilter.needles:
+                    kept.append((Owner(source, os.fsdecode(path), session), segment))
+        return kept
 
-    def _in_period(self, segment: Segment) -> list[Row]:
-        since, until = self.query.since, self.query.until
-        return [row for row in segment.rows() if since <= row[3] < until]
+    def _in_period(self, segment: Segment) -> list[Entry]:
+        return [entry for entry in segment.entries() if self.query.since <= entry.time < self.query.until]
 
-    def _texts(self, segment: Segment) -> Iterator[Found]:
-        for row in self._in_period(segment):
-            if self.query.matches(row[0]):
-                yield Entry(*row), self.query.snippet(row[0]), True
+    def _texts(self, owner: Owner, segment: Segment) -> Iterator[Hit]:
+        for entry in self._in_period(segment):
+            if self.query.matches(entry.text):
+                yield hit_in(owner.session, owner.path, entry, self.query.snippet(entry.text))
 
-    def _calls(self, source: Source, path: str, segment: Segment) -> Iterator[Found]:
-        query = self.query
+    def _calls(self, owner: Owner, segment: Segment) -> Iterator[Hit]:
+        source = self.sources.get(owner.source)
+        if not source:
+            return
         try:
-            calls = self._candidates(source, path, segment)
-            wanted = {entry.id: entry.spans for entry in calls if query.words}
-            texts = {block.id: searchable(block) for block in source.fetch(path, wanted)} if wanted else {}
+            calls = self._candidates(source, owner.path, segment)
+            wanted = {entry.id: entry.spans for entry in calls} if self.query.words else {}
+            blocks = source.fetch(owner.path, wanted) if wanted else []
         except OSError:
             return
+        texts = {block.id: searchable(block) for block in blocks}
         for entry in calls:
-            if query.matches(text := texts.get(entry.id, "")):
-                in_target = query.matches(entry.text)
-                if in_target and entry.action in ("read", "edit"):
-                    snippet = one_line(entry.text)
-                else:
-                    snippet = query.snippet(entry.text if in_target else text)
-                yield entry, snippet, entry.action != "read" if "file" in query.filters else in_target
+            text = texts.get(entry.id, "")
+            if self.query.matches(text):
+                yield self._call_hit(owner, entry, text)
+
+    def _call_hit(self, owner: Owner, entry: Entry, text: str) -> Hit:
+        query = self.query
+        target = entry.text
+        in_target = query.matches(target)
+        if in_target:
+            snippet = one_line(target) if entry.action in ("read", "edit") else query.snippet(target)
+        elif entry.action == "plan" and target:
+            snippet = f"{one_line(target, 60)}: {query.snippet(text)}"
+        else:
+            snippet = query.snippet(text)
+        direct = entry.action != "read" if "file" in query.filters else in_target
+        return hit_in(owner.session, owner.path, entry, snippet, direct)
 
     def _candidates(self, source: Source, path: str, segment: Segment) -> list[Entry]:
         """The calls that pass the filters, less those whose raw records cannot hold the words."""
-        query, plain = self.query, source.is_plain(path)
-        if query.wants_calls or not query.words or not plain:
-            entries = starmap(Entry, self._in_period(segment))
-            calls = [call for call in entries if query.admits_call(call.name, call.action, call.files, call.failed)]
-            return self._sifted(source, path, calls) if calls and query.words else calls
-        may_match = self.prefilter.scan(self._read(path, segment.start, segment.stop), segment.start)
-        files = set(filter(self._holds_any_word, unpack(segment.overflows))) if segment.overflows else ()
-        rows = self._in_period(segment) if may_match or files else ()
-        return [Entry(*row) for row in rows if row[-1] in files or (may_match and may_match(row[7]))]
+        query = self.query
+        if query.wants_calls:
+            calls = self._in_period(segment)
+            calls = [call for call in calls if query.admits_call(call.name, call.action, call.files, call.failed)]
+        elif self.prefilter.needles and source.is_plain(path):
+            calls = self._in_promising_stretches(path, segment)
+        else:
+            calls = self._in_period(segment)
+        if not calls or not self.prefilter.needles:
+            return calls
+        spans = sorted({span for call in calls for span in call.spans})
+        needles_at = dict(zip(spans, map(self.prefilter.in_json, source.records(path, spans)), strict=True))
+        return [
+            call
+            for call in calls
+            if call.overflow or set().union(*(needles_at[span] for span in call.spans)) == self.prefilter.needles
+        ]
 
-    def _holds_any_word(self, overflow: str) -> bool:
-        """One is enough, since the others may be in the call."""
-        return self.prefilter.may_hold(strip_ansi(persisted(overflow) or "").encode(), any)
+    def _in_promising_stretches(self, path: str, segment: Segment) -> list[Entry]:
+        """The calls in those parts of the file that may hold the words. Most segments are never unpacked."""
+        prefilter = self.prefilter
+        stretches = [stretch for stretch in self._stretches(path, segment.start, segment.stop) if stretch.needles]
+        overflows = unpack(segment.overflows) if segment.overflows else ()
+        # One word is enough in a persisted output, since the others may be in the call.
+        outputs = {file for file in overflows if prefilter.in_text(strip_ansi(persisted(file) or "").encode())}
+        if not outputs and set().union(*(stretch.needles for stretch in stretches)) != prefilter.needles:
+            return []
+        return [
+            call
+            for call in self._in_period(segment)
+            if call.overflow in outputs
+            or any(stretch.start <= offset < stretch.stop for offset, _ in call.spans for stretch in stretches)
+        ]
+
+    def _stretches(self, path: str, start: int, stop: int) -> Iterator[Stretch]:
+        raw = self._read(path, start, stop)
+        first = 0
+        while first < len(raw):
+            last = stringzilla.find(raw, b"\n", first + STRETCH) + 1 or len(raw)
+            yield Stretch(start + first, start + last, self.prefilter.in_json(raw[first:last]))
+            first = last
 
     def _read(self, path: str, start: int, stop: int) -> memoryview:
         """Into the same memory each time: mapping fresh pages takes longer than scanning them."""
@@ -118,16 +161,3 @@ class Scanner:
         with FileIO(path) as file:
             file.seek(start)
             return view[: file.readinto(view)]
-
-    def _sifted(self, source: Source, path: str, calls: list[Entry]) -> list[Entry]:
-        """The same test for records that are not one range of a file: they are laid end to end first."""
-        spans = sorted({span for entry in calls for span in entry.spans})
-        records = source.records(path, spans)
-        sizes = [len(record) + 1 for record in records]
-        places = dict(zip(spans, zip(accumulate(sizes, initial=0), sizes, strict=False), strict=True))
-        may_match = self.prefilter.scan(b"\n".join(records), 0)
-        return [
-            entry
-            for entry in calls
-            if entry.overflow or (may_match and may_match([places[span] for span in entry.spans]))
-        ]

@@ -91,12 +91,8 @@ class Query:
 
     def spans(self, text: str) -> list[Range]:
         """Where the words stand in a text, in order. Neighbours are joined into one span."""
-        folded = fold(text)
-        found = sorted(self._occurrences(folded))
-        if found and not keeps_places(text, folded):
-            found = original_ranges(text, found)
         joined: list[Range] = []
-        for start, stop in found:
+        for start, stop in sorted(self.occurrences(text)):
             if joined:
                 last_start, last_stop = joined[-1]
                 are_neighbours = len(self.words) > 1 and text[last_stop:start] in ("", " ")
@@ -106,8 +102,10 @@ class Query:
             joined.append((start, stop))
         return joined
 
-    def _occurrences(self, folded: str) -> Iterable[Range]:
-        return (match.span() for word in self.words for match in re.finditer(re.escape(word), folded))
+    def occurrences(self, text: str) -> list[Range]:
+        folded = fold(text)
+        found = [match.span() for word in self.words for match in re.finditer(re.escape(word), folded)]
+        return original_ranges(text, found) if found and not keeps_places(text, folded) else found
 
     def rarest(self, folded: str) -> str:
         """The word that occurs least in a folded text, or the longest of those."""
@@ -116,10 +114,14 @@ class Query:
         return min(self.words, key=lambda word: (folded.count(word), -len(word)))
 
     def snippet(self, text: str) -> str:
-        """One line around the first occurrence of the rarest word."""
+        """One line of a text, around its best match."""
+        return excerpt(text, self.best_index(text))
+
+    def best_index(self, text: str) -> int:
+        """Where in a text the match is most likely meant: at the rarest word."""
         folded = fold(text)
         index = max(folded.find(self.rarest(folded)), 0)
-        return excerpt(text, index if keeps_places(text, folded) else original_index(text, index))
+        return index if keeps_places(text, folded) else original_index(text, index)
 
     def admits_block(self, block: Block) -> bool:
         """Whether a block passes the filters on tool calls."""

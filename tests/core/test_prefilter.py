@@ -6,10 +6,10 @@ import random
 import pytest
 
 from sessionview.index.prefilter import Prefilter
-from sessionview.query import Query
+from sessionview.query import Query, fold
 from sessionview.text import strip_ansi
 
-LETTERS = [*'sskfiltuUSKa0 /\\"\n', *"ßẞſ\u212aﬁﬂﬃﬆİŉẗéÉ连ÿ", "\\u001b", "u001b", "[0m"]
+LETTERS = [*'sskfiltuUSKa0 /\\"\n', *"ßẞſ\u212aﬁﬂﬃﬆİŉẗéÉ连ÿe\u0301한\u1112\u1161🍵m", "\\u001b", "u001b", "[0m"]
 CODES = ["\x1b[0m", "\x1b[1;32m", "\x1b[K", "\x1b]0;x\x07", "\x1b(B"]
 
 
@@ -18,16 +18,15 @@ def test_no_spelling_of_a_word_is_dropped(seed):
     rng = random.Random(seed)
     for _ in range(2500):
         text = "".join(rng.choice(CODES if rng.random() < 0.2 else LETTERS) for _ in range(rng.randint(1, 12)))
-        folded = strip_ansi(text).casefold()
+        folded = fold(strip_ansi(text))
         starts = [rng.randrange(len(folded) + 1) for _ in range(rng.randint(1, 2))]
         query = Query(tuple(filter(None, (folded[start : start + rng.randint(1, 7)] for start in starts))))
         line = json.dumps({"output": text}, ensure_ascii=rng.random() < 0.3).encode() + b"\n"
         prefilter = Prefilter(query.words)
-        may_match = prefilter.scan(b"{}\n" + line, 100)
-        assert may_match and may_match([(103, len(line))]), (query.words, line)
-        assert prefilter.may_hold(strip_ansi(text).encode())
+        assert prefilter.in_json(b"{}\n" + line) == prefilter.needles, (query.words, line)
+        assert prefilter.in_text(strip_ansi(text).encode()) == prefilter.needles
 
 
 def test_an_unusual_letter_or_a_colour_alone_keeps_no_record_in():
     line = json.dumps({"output": "Straße \x1b[1mflasks\x1b[0m ﬁne"}, ensure_ascii=False).encode()
-    assert Prefilter(["sshfs"]).scan(line, 0) is None
+    assert not Prefilter(["sshfs", "größe", "连接"]).in_json(line)

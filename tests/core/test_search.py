@@ -9,9 +9,9 @@ import pytest
 from sessionview.demo.log import START
 from sessionview.demo.script import Script, image_block
 from sessionview.index import segments
-from sessionview.index.spelling import respelled
-from sessionview.query import SCOPES, Query
-from sessionview.text import searchable
+from sessionview.query import SCOPES, Query, fold
+from sessionview.ranking.widening import respelled
+from sessionview.text import searchable, strip_ansi
 from sessionview.transcript import Thread, Transcript
 from tests.conftest import indexed
 from tests.core.support import DAY, blocks_in, hits
@@ -59,7 +59,7 @@ def planted(root):
         ('"undefined symbol"', "all", "tool"),
         ("quokka", "all", "tool"),
         ("wombat", "all", "thinking"),
-        ('"/model opusplan"', "all", "command"),
+        ('"/model opusplan"', "prompts", "command"),
         ("!terraform", "all", "command"),
     ],
 )
@@ -94,18 +94,19 @@ def test_what_no_block_says_is_not_found(planted, query):
         ("idempotancy", ("idempotency",)),
         ("wehbook keys", ("webhook", "keys")),
         ("webhook", None),
-        ("jitterred", None),
+        ("jitterred", ("jittered",)),
         ("zzzzzz", None),
     ],
 )
-def test_a_typo_is_respelled_from_the_users_own_prompts(planted, typed, offered):
-    query = respelled(planted.index, Query.parse(typed))
+def test_a_typo_is_respelled_from_the_users_own_sessions(planted, typed, offered):
+    query = respelled(planted, Query.parse(typed))
     assert (query and query.words) == offered
 
 
 ATOMS = [
     *("al", "Be", "ta", "ss", "k", "fi", "i", "u00", "n", "42", " ", " ", "\n", "\t", "\r\n", '"', "\\", "/", "\\n"),
     *("É", "é", "ß", "ẞ", "İ", "ı", "Σ", "ς", "\u212a", "ﬁ", "Ж", "ж", "连", "🍵", "\u2028", "\0", "\x7f", "<", "&"),
+    *("e\u0301", "\u0301", "한", "\u1112\u1161\u11ab"),
     *("\x1b[31m", "\x1b[0m", "\x1b[2K", "\x1b]8;;x\x07", "\\u001b[0m", "\\u00e9"),
 ]
 
@@ -123,7 +124,7 @@ def generated(rng, root):
         lambda: script.think(phrase()).reply(phrase()),
         lambda: script.bash(phrase(), phrase(), failed=rng.random() < 0.3),
         lambda: script.bash(tamed(), tamed()),
-        lambda: script.tool("mcp__a__b", {"deep": [{"text": phrase()}, rng.randrange(500)]}, [{"text": phrase()}]),
+        lambda: script.tool("mcp__a__b", {"deep": [{"text": phrase()}, rng.randrange(500) / 4]}, [{"text": phrase()}]),
         lambda: script.edit("f", phrase() + "\n", "y" + phrase() + "\n"),
         lambda: script.persisted(tamed(), "." * 2000 + phrase()),
         lambda: script.command(rng.choice(["!", "/run "]) + phrase(), phrase()),
@@ -138,7 +139,7 @@ def generated(rng, root):
 
 def fragment(rng, text):
     start = rng.randrange(len(text)) if len(text) < 2000 else rng.randrange(len(text) - 30, len(text))
-    return rng.choice([str, str.upper, str.lower])(text[start : start + rng.randint(1, 7)]).casefold()
+    return fold(rng.choice([str, str.upper, str.lower])(text[start : start + rng.randint(1, 7)]))
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -151,13 +152,16 @@ def test_hits_equal_those_of_a_naive_search_over_parsed_blocks(root, monkeypatch
         generated(rng, root)
     history, blocks = indexed(), []
     for path in sorted(root.rglob("*.jsonl")):
-        main = {"prompt": 0, "reply": 1, "thinking": 1} if path.parent.name != "subagents" else {}
-        blocks += [(block.id, main.get(block.kind, 2), searchable(block)) for block in blocks_in(path)]
+        for block in blocks_in(path):
+            in_main = path.parent.name != "subagents"
+            if in_main and block.is_users_words:
+                blocks.append((block.id, 0, strip_ansi(block.text)))
+            blocks.append((block.id, 1 if in_main and block.kind in ("reply", "thinking") else 2, searchable(block)))
     for _ in range(60):
         text, width = rng.choice(blocks)[2], rng.choice([0, 1, 2, 2, 2, 2])
         words = tuple({fragment(rng, text): None for _ in range(rng.randint(1, 2))})
         found = [hit for batch in history.search(Query(words), SCOPES[width], fork=False) for hit in batch]
-        naive = [id for id, level, text in blocks if level <= width and all(word in text.casefold() for word in words)]
+        naive = {id for id, level, text in blocks if level <= width and all(word in fold(text) for word in words)}
         assert sorted(hit.entry.id for hit in found) == sorted(naive), words
         assert [hit.entry.time for hit in found] == sorted((hit.entry.time for hit in found), reverse=True)
 
@@ -170,7 +174,7 @@ def test_recorded_calls_and_commands_are_found_by_any_piece_of_their_text(sample
     texts = {block.id: text for block in blocks if (text := searchable(block)).strip()}
     for id in rng.sample(sorted(texts), 25):
         start = rng.randrange(max(len(texts[id]) - 20, 1))
-        word = texts[id][start : start + 20].casefold()
+        word = fold(texts[id][start : start + 20])
         found = {hit.entry.id for batch in history.search(Query((word,)), "all", fork=False) for hit in batch}
         assert id in found, word
 

@@ -26,5 +26,5 @@ def run(history: History, args: Namespace) -> int:
     else:
         from sessionview.cli.tables import Table
 
-        Table(history).sessions(sessions)
+        Table(history, args.color).sessions(sessions)
     return 0

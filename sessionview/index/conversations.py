@@ -1,0 +1,70 @@
+"""What was said in sessions, read back from the index, and which of it another session holds too."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Collection, Iterable, Iterator
+
+from sessionview.index.segments import LAYER_SHIFT, PART_SHIFT, PROMPTS, TALK, Entry, Segment
+from sessionview.model import Session
+
+LOG_SECONDS = 600
+"""How far the time of a prompt in the log may lie from its time in a transcript, as when it waited in a queue."""
+
+_SEGMENTS = (
+    "SELECT session, segments.* FROM parts CROSS JOIN segments"
+    f" ON segments.id BETWEEN parts.id << {PART_SHIFT} AND (parts.id << {PART_SHIFT}) + ? WHERE chosen"
+)
+
+
+def conversation_segments(db: sqlite3.Connection, key: str | None = None) -> Iterator[tuple[str, Segment]]:
+    """The prompts and then the replies of one session, or of every session, each after its session's key."""
+    last_place = ((TALK + 1) << LAYER_SHIFT) - 1
+    if key:
+        rows = db.execute(f"{_SEGMENTS} AND session = ? ORDER BY parts.id, segments.id", (last_place, key))
+    else:
+        rows = db.execute(f"{_SEGMENTS} ORDER BY parts.id, segments.id", (last_place,))
+    return ((session, Segment.stored(columns)) for session, _, *columns in rows)
+
+
+def entries_of(db: sqlite3.Connection, key: str, layer: int) -> list[Entry]:
+    segments = [segment for _, segment in conversation_segments(db, key) if segment.layer == layer]
+    return [entry for segment in segments for entry in segment.entries()]
+
+
+def families(sessions: Collection[Session]) -> Iterator[list[Session]]:
+    """Groups that may share blocks, the original first: forks, and copies that begin at the same instant."""
+    by_key = {session.key: session for session in sessions}
+    groups: dict[float, list[Session]] = {}
+    for session in sessions:
+        groups.setdefault(_ancestor(session, by_key).started, []).append(session)
+    for group in groups.values():
+        if len(group) > 1:
+            yield sorted(group, key=lambda session: (bool(session.parent), session.started, session.updated))
+
+
+def _ancestor(session: Session, by_key: dict[str, Session]) -> Session:
+    seen = set()
+    while session.parent and session.parent not in seen:
+        seen.add(session.parent)
+        session = by_key.get(f"{session.agent}:{session.parent}", session)
+    return session
+
+
+def held_by_transcripts(db: sqlite3.Connection, deleted: Session, sessions: Iterable[Session]) -> set[str]:
+    """The ids of a deleted session's prompts that a transcript still holds under another id, such as a fork's."""
+    times_by_text: dict[str, list[float]] = {}
+    start = deleted.started - LOG_SECONDS
+    end = deleted.updated + LOG_SECONDS
+    for session in sessions:
+        overlaps = session.started <= end and session.updated >= start
+        if overlaps and session.project == deleted.project and not session.deleted:
+            for entry in entries_of(db, session.key, PROMPTS):
+                times_by_text.setdefault(entry.text, []).append(entry.time)
+    if not times_by_text:
+        return set()
+    return {
+        entry.id
+        for entry in entries_of(db, deleted.key, PROMPTS)
+        if any(abs(time - entry.time) <= LOG_SECONDS for time in times_by_text.get(entry.text, ()))
+    }

@@ -1,0 +1,102 @@
+"""Sessions for a half-remembered query, best first.
+
+Like the literal search it is a scan, and needs no index of its own. `scores.py` says what makes a session rank high.
+"""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+
+from sessionview.history import History
+from sessionview.index.conversations import entries_of
+from sessionview.index.hits import Found, Hit, hit_in, title_hit
+from sessionview.index.segments import PROMPTS, TALK
+from sessionview.model import Session
+from sessionview.query import Query
+from sessionview.ranking.corpus import Corpus
+from sessionview.ranking.documents import Document, messages_of, read_documents, within, without_copies
+from sessionview.ranking.passages import Passage
+from sessionview.ranking.scores import Scores
+from sessionview.ranking.topic import Topic
+
+
+class Ranking:
+    """The order is known at once. A passage is only looked up when it is asked for, which reads the index."""
+
+    def __init__(self, history: History, corpus: Corpus, query: Query) -> None:
+        self._history = history
+        self._scores = Scores(corpus, query)
+        self._order = self._scores.order()
+        self.spellings = self._scores.spellings
+        """For words that no session has, those that were looked for instead."""
+
+    def __len__(self) -> int:
+        return len(self._order)
+
+    def __iter__(self) -> Iterator[Found]:
+        return map(self._found, self._order)
+
+    def _found(self, number: int) -> Found:
+        scores = self._scores
+        document = scores.corpus.documents[number]
+        topic = Topic(scores.literal_words(number), weights=scores.weights)
+        passage = scores.verbatim.get(number) or _literal_passage(document, topic.words) or scores.passage(number)
+        with self._history.index.connect() as db:
+            hit = _hit(db, document.session, passage, topic)
+        return Found(hit, topic, scores.lacking(number))
+
+
+class Ranker:
+    """It keeps the sessions' text, and reads again only what has changed."""
+
+    def __init__(self, history: History) -> None:
+        self.history = history
+        self._documents: dict[str, Document] = {}
+        self._corpus = Corpus([])
+        self._covered: object = None
+
+    def rank(self, query: Query) -> Ranking:
+        """Quotes and filters are strict, and with nothing else the newest come first. Filters on calls do not apply."""
+        return Ranking(self.history, self.corpus(query), query)
+
+    def corpus(self, query: Query) -> Corpus:
+        """Of the sessions that a query's filters admit, newest first."""
+        sessions = self.history.select(query, purpose="search")
+        covered = sessions, query.since, query.until
+        if covered != self._covered:
+            with self.history.index.connect() as db:
+                db.execute("BEGIN")
+                documents = without_copies(db, self._current_documents(db, sessions)).values()
+                in_period = list(filter(None, (within(db, it, query.since, query.until) for it in documents)))
+            self._corpus = Corpus(sorted(in_period, key=lambda document: document.session.updated, reverse=True))
+            self._covered = covered
+        return self._corpus
+
+    def _current_documents(self, db: sqlite3.Connection, sessions: Sequence[Session]) -> dict[str, Document]:
+        known = self._documents
+        changed = [session for session in sessions if session.key not in known or known[session.key].session != session]
+        known.update(read_documents(db, changed))
+        return {session.key: known[session.key] for session in sessions}
+
+
+def _literal_passage(document: Document, words: tuple[str, ...]) -> Passage | None:
+    """The first message that has all these words, or else one of them."""
+    if not words:
+        return None
+    for query in Query(words), *(Query((word,)) for word in words):
+        for layer, text in (PROMPTS, document.prompts), (TALK, document.replies):
+            for number, message in enumerate(messages_of(text)):
+                if query.matches(message.decode()):
+                    return Passage(0, layer, number)
+    return None
+
+
+def _hit(db: sqlite3.Connection, session: Session, passage: Passage | None, topic: Topic) -> Hit:
+    """The title stands in where no message matches, or where the session has just been rewritten."""
+    if passage:
+        entries = entries_of(db, session.key, passage.layer)
+        if passage.message < len(entries):
+            entry = entries[passage.message]
+            return hit_in(session.key, session.path, entry, topic.snippet(entry.text))
+    return title_hit(session)

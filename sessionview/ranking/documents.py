@@ -1,0 +1,108 @@
+"""Each session's text as ranking reads it: a few runs of UTF-8, with a separator before and after every message."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Callable, Collection, Container, Iterable, Mapping
+from math import inf
+from typing import NamedTuple
+
+from sessionview.index.conversations import conversation_segments, entries_of, families, held_by_transcripts
+from sessionview.index.segments import PROMPTS, SEPARATOR, TALK, Entry, encoded
+from sessionview.model import Session
+
+MOST_READ_SINGLY = 50
+
+
+class Document(NamedTuple):
+    session: Session
+    title: bytes
+    prompts: bytes
+    replies: bytes
+    place: bytes
+    """The names of its project and branch."""
+
+
+def read_documents(db: sqlite3.Connection, sessions: Collection[Session]) -> dict[str, Document]:
+    texts: dict[str, dict[int, list[bytes]]] = {session.key: {PROMPTS: [], TALK: []} for session in sessions}
+    for wanted in list(texts) if len(texts) <= MOST_READ_SINGLY else [None]:
+        for key, segment in conversation_segments(db, wanted):
+            if key in texts:
+                texts[key][segment.layer].append(segment.text)
+    documents = {}
+    for session in sessions:
+        layers = texts.pop(session.key)
+        title = _joined(encoded([session.title]))
+        place = _joined(encoded([session.project.rpartition("/")[2], session.branch]))
+        documents[session.key] = Document(session, title, _joined(layers[PROMPTS]), _joined(layers[TALK]), place)
+    return documents
+
+
+def without_copies(db: sqlite3.Connection, documents: Mapping[str, Document]) -> dict[str, Document]:
+    """What several sessions hold counts for the original alone, so that a fork is found for what it added."""
+    trimmed = dict(documents)
+    survivors = [document.session for document in documents.values() if not document.session.deleted]
+    for family in families(survivors):
+        trimmed.update(_own_parts(db, [documents[session.key] for session in family]))
+    by_project: dict[str, list[Session]] = {}
+    for session in survivors:
+        by_project.setdefault(session.project, []).append(session)
+    for key, document in documents.items():
+        session = document.session
+        if session.deleted and (held := held_by_transcripts(db, session, by_project.get(session.project, ()))):
+            trimmed[key] = _without(db, document, held)
+    return trimmed
+
+
+def _without(db: sqlite3.Connection, document: Document, ids: Container[str]) -> Document:
+    """The title goes too, as it was taken from one of the prompts."""
+    return _keeping(db, document, lambda entry: entry.id not in ids)._replace(title=b"", place=b"")
+
+
+def _own_parts(db: sqlite3.Connection, family: list[Document]) -> dict[str, Document]:
+    identities: set[str] = set()
+    titles: set[bytes] = set()
+
+    def is_new(entry: Entry) -> bool:
+        identity = entry.key or entry.id
+        known = identity in identities
+        identities.add(identity)
+        return not known
+
+    trimmed = {}
+    for document in family:
+        own = _keeping(db, document, is_new)
+        if own != document and document.title in titles:
+            own = own._replace(title=b"")
+        titles.add(document.title)
+        trimmed[document.session.key] = own
+    return trimmed
+
+
+def within(db: sqlite3.Connection, document: Document, since: float, until: float) -> Document | None:
+    """Only what was said in a period. A title counts as said last."""
+    session = document.session
+    if session.updated < since or session.started >= until:
+        return None
+    if (not since or session.started >= since) and (until == inf or session.updated < until):
+        return document
+    document = _keeping(db, document, lambda entry: since <= entry.time < until)
+    return document if session.updated < until else document._replace(title=b"")
+
+
+def _keeping(db: sqlite3.Connection, document: Document, keeps: Callable[[Entry], bool]) -> Document:
+    """Other messages are left empty, so that each keeps its number."""
+
+    def kept(text: bytes, layer: int) -> bytes:
+        pairs = zip(messages_of(text), entries_of(db, document.session.key, layer), strict=False)
+        return _joined([message if keeps(entry) else b"" for message, entry in pairs])
+
+    return document._replace(prompts=kept(document.prompts, PROMPTS), replies=kept(document.replies, TALK))
+
+
+def messages_of(text: bytes) -> list[bytes]:
+    return text.split(SEPARATOR)[1:-1]
+
+
+def _joined(messages: Iterable[bytes]) -> bytes:
+    return SEPARATOR.join([b"", *messages, b""])

@@ -1,0 +1,75 @@
+"""The place in a session where a query's terms stand closest together."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from itertools import islice
+from typing import NamedTuple
+
+from sessionview.index.segments import PROMPTS, SEPARATOR, TALK
+from sessionview.ranking.documents import Document
+from sessionview.ranking.terms import Term, plain_view
+
+REACH = 50
+"""A passage is this many bytes to either side of a term."""
+REPLY_SHARE = 0.8
+LONG_MESSAGE = 2000
+LONG_SHARE = 0.6
+"""What a passage keeps of its worth in a reply, and in a message far longer than `LONG_MESSAGE`, such as a log."""
+PLACES_TRIED = 60
+"""For each term. A commoner one adds to the passages around the others."""
+
+
+class Passage(NamedTuple):
+    worth: float
+    layer: int = PROMPTS
+    message: int = 0
+    """Its number in the layer."""
+
+
+def best_passage(document: Document, weights: Mapping[Term, float]) -> Passage | None:
+    in_prompts = best_in(document.prompts, weights)
+    in_replies = best_in(document.replies, weights, to_beat=in_prompts.worth / REPLY_SHARE)
+    if in_replies.worth:
+        return Passage(in_replies.worth * REPLY_SHARE, TALK, message_at(document.replies, in_replies.place))
+    if in_prompts.worth:
+        return Passage(in_prompts.worth, PROMPTS, message_at(document.prompts, in_prompts.place))
+    return None
+
+
+class Cluster(NamedTuple):
+    worth: float
+    place: int
+    """Where the first of its terms starts."""
+
+
+def best_in(text: bytes, weights: Mapping[Term, float], to_beat: float = 0) -> Cluster:
+    """Its worth is nothing if there is none that beats `to_beat`."""
+    plain = plain_view(text)
+    best = Cluster(0, 0)
+    terms = sorted((term for term in weights if term.count_in(text, plain)), key=weights.__getitem__, reverse=True)
+    for tried, anchor in enumerate(terms):
+        # The passages with any of the weightier terms have been seen.
+        if sum(weights[term] for term in terms[tried:]) <= to_beat:
+            break
+        for place in islice(anchor.places(text, plain), PLACES_TRIED):
+            message_start = text.rfind(SEPARATOR, 0, place)
+            message_stop = text.find(SEPARATOR, place) + 1
+            around = slice(max(message_start, place - REACH), min(message_stop, place + REACH + len(anchor.plain)))
+            near_text = text[around]
+            near_plain = plain[around]
+            near = [term for term in terms if term is anchor or term.is_in(near_text, near_plain)]
+            worth = sum(weights[term] for term in near) * _brevity(message_stop - message_start)
+            if worth > to_beat:
+                to_beat = worth
+                first = min(next(term.places(near_text, near_plain), REACH) for term in near)
+                best = Cluster(worth, min(around.start + first, place))
+    return best
+
+
+def message_at(text: bytes, place: int) -> int:
+    return text.count(SEPARATOR, 0, place) - 1
+
+
+def _brevity(length: int) -> float:
+    return LONG_SHARE + (1 - LONG_SHARE) / (1 + length / LONG_MESSAGE)

@@ -1,0 +1,155 @@
+"""One query's order of sessions.
+
+A session scores for its terms as a whole (BM25F). The few that score best also score for their best passage, and are
+checked for pasted text that repeats a term. A prompt that was typed verbatim comes before all of that.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Set
+from itertools import islice
+
+from sessionview.index.segments import PROMPTS, SEPARATOR
+from sessionview.model import DAY
+from sessionview.query import Query, fold
+from sessionview.ranking.corpus import Corpus, saturated
+from sessionview.ranking.documents import messages_of
+from sessionview.ranking.passages import Passage, best_in, best_passage
+from sessionview.ranking.spelling import nearest_spelling
+from sessionview.ranking.terms import Term, Word, plain_view, word_of, words_of
+
+SHORTLIST = 16
+PASSAGE_WEIGHT = 0.75
+REPEATS = 3
+"""How often a term can count in one prompt."""
+GUESS_SHARE = 0.5
+"""What a word keeps of its weight when it had to be respelled."""
+MOST_GUESSES = 2
+RECENCY_BONUS = 0.02
+RECENCY_SECONDS = 30 * DAY
+VERBATIM_WORDS = 3
+VERBATIM_WORDS_IN_A_PASTE = 5
+PASTE_LENGTH = 1000
+"""A few words may stand together in a long paste by chance, so it takes more of them."""
+
+
+class Scores:
+    """Documents go by their number in the corpus."""
+
+    def __init__(self, corpus: Corpus, query: Query) -> None:
+        self.corpus = corpus
+        self.query = query
+        self.literal = set(corpus.holding(query.words))
+        """The documents in which the literal search may find a prompt."""
+        self.words = words_of(query.typed)
+        self.spellings: dict[str, str] = {}
+        """For words that no session has, those that were looked for instead."""
+        self.frequencies = corpus.frequencies(term for word in self.words for term in word.terms)
+        if not self.literal:
+            self._respell()
+        self.holders = [self._holders(word) for word in self.words]
+        self.weights = self._weights()
+        self._passages: dict[int, Passage | None] = {}
+        self.verbatim = self._verbatim_prompts()
+
+    def order(self) -> list[int]:
+        numbers = self.corpus.quoting(self.query.phrases) if self.query.phrases else self.literal.union(*self.holders)
+        scores = dict.fromkeys(sorted(numbers), 0.0)
+        for term, weight in self.weights.items():
+            for number, frequency in self.frequencies[term].items():
+                if number in scores:
+                    scores[number] += weight * saturated(frequency)
+        ranked = sorted(scores, key=scores.__getitem__, reverse=True)
+        ranked.sort(key=lambda number: number not in self.verbatim)
+        shortlist = ranked[:SHORTLIST]
+        shortlist.sort(key=lambda number: (number in self.verbatim, self._close_score(number)), reverse=True)
+        return shortlist + ranked[SHORTLIST:]
+
+    def lacking(self, number: int) -> list[str]:
+        if number in self.literal:
+            return []
+        return [word.typed for word, holders in zip(self.words, self.holders, strict=True) if number not in holders]
+
+    def literal_words(self, number: int) -> tuple[str, ...]:
+        """What a document matches as written, beyond its terms."""
+        if number in self.verbatim:
+            return fold(self.query.typed.strip()), *self.query.phrases
+        has_all_terms = bool(self.words) and all(number in holders for holders in self.holders)
+        if number in self.literal and not has_all_terms:
+            return self.query.words
+        return self.query.phrases
+
+    def passage(self, number: int) -> Passage | None:
+        """Where its terms stand closest together."""
+        if number not in self._passages:
+            self._passages[number] = best_passage(self.corpus.documents[number], self._weights_in(number))
+        return self._passages[number]
+
+    def _respell(self) -> None:
+        unknown = (place for place, word in enumerate(self.words) if not self._holders(word))
+        for place in islice(unknown, MOST_GUESSES):
+            typed = self.words[place].typed
+            spelling = nearest_spelling(self.corpus, fold(typed))
+            if spelling and not self.corpus.holding([fold(typed)]) and (word := word_of(spelling)):
+                self.spellings[typed] = spelling
+                self.words[place] = word._replace(typed=typed)
+                self.frequencies |= self.corpus.frequencies(word.terms)
+
+    def _holders(self, word: Word) -> Set[int]:
+        parts_held = Counter(number for part in word.parts for number in self.frequencies[part])
+        with_parts = {number for number, held in parts_held.items() if held >= word.parts_needed}
+        return self.frequencies[word.whole].keys() | with_parts
+
+    def _weights(self) -> dict[Term, float]:
+        weights: dict[Term, float] = {}
+        for word in self.words:
+            share = GUESS_SHARE if word.typed in self.spellings else 1.0
+            for term in word.terms:
+                if frequencies := self.frequencies[term]:
+                    weights.setdefault(term, share * self.corpus.rarity(frequencies))
+        return weights
+
+    def _weights_in(self, number: int) -> dict[Term, float]:
+        return {term: weight for term, weight in self.weights.items() if number in self.frequencies[term]}
+
+    def _close_score(self, number: int) -> float:
+        document = self.corpus.documents[number]
+        weights = self._weights_in(number)
+        prompts = [(prompt, plain_view(b" %b " % prompt)) for prompt in messages_of(document.prompts)]
+        all_plain = plain_view(document.prompts)
+        score = 0.0
+        for term, weight in weights.items():
+            frequency = self.frequencies[term][number]
+            if term.count_in(document.prompts, all_plain) > REPEATS:
+                surplus = sum(max(term.count_in(*prompt) - REPEATS, 0) for prompt in prompts)
+                frequency -= surplus * self.corpus.prompts.weights[number]
+            score += weight * saturated(frequency)
+        passage = self.passage(number)
+        score += PASSAGE_WEIGHT * max(passage.worth if passage else 0, best_in(document.title, weights).worth)
+        age = self.corpus.documents[0].session.updated - document.session.updated
+        return score * (1 + RECENCY_BONUS / (1 + age / RECENCY_SECONDS))
+
+    def _verbatim_prompts(self) -> dict[int, Passage | None]:
+        """By document, its shortest prompt that has what was typed, or None where only the title has it.
+
+        Markdown's marks do not count, as the viewer does not show them.
+        """
+        words = fold(self.query.typed).replace("`", " ").replace("*", " ").encode().split()
+        if len(words) < VERBATIM_WORDS or not self.literal:
+            return {}
+        pattern = re.compile(rb"[\s`*]++".join(map(re.escape, words)))
+        found: dict[int, Passage | None] = {}
+        for number in self.literal:
+            text = self.corpus.folded_prompts[number]
+            if not pattern.search(text):
+                continue
+            prompts = messages_of(text[text.index(SEPARATOR * 2) + 1 :])
+            lengths = {place: len(prompt) for place, prompt in enumerate(prompts) if pattern.search(prompt)}
+            shortest = min(lengths, key=lengths.__getitem__, default=None)
+            if shortest is None:
+                found[number] = None
+            elif lengths[shortest] <= PASTE_LENGTH or len(words) >= VERBATIM_WORDS_IN_A_PASTE:
+                found[number] = Passage(0, PROMPTS, shortest)
+        return found

@@ -1,0 +1,151 @@
+"""What was typed, as terms that can be counted in UTF-8 without splitting it into words.
+
+A term is looked for in two views of the same bytes. In the *plain* view, ASCII letters are lowered and all else but
+digits is a space, so a needle that starts with a space finds the start of a word. The text *as written* shows the
+parts of `camelCase` names, and letters beyond ASCII.
+"""
+
+from __future__ import annotations
+
+import re
+import string
+import unicodedata
+from collections.abc import Iterator
+from itertools import pairwise
+from math import ceil
+from os.path import commonprefix
+from typing import NamedTuple
+
+import Stemmer
+import stringzilla
+
+PLAIN = bytes(byte if chr(byte) in string.ascii_lowercase + string.digits else 32 for byte in bytes(range(256)).lower())
+MOST_WORDS = 24
+SHORTEST_STEM = 3
+"""Anything shorter starts too many words, and must stand alone."""
+
+STOP_WORDS = frozenset(
+    """a about after again all also am an and any are as at be because been before being both but by can could d did
+    do does doing each for from had has have having he her him his how i if in into is it its just ll m me my of on or
+    our re s she should so some such t than that the their them then there these they this those to too us ve very was
+    we were what when where which while who whom why will with would you your""".split()  # noqa: SIM905
+)
+
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3"
+"""Thai, Japanese, Chinese and Korean, in which spaces do not bound the words."""
+_RUN = re.compile(rf"(?P<unspaced>[{_UNSPACED}]+)|[^{_UNSPACED}\s]+")
+_PART = re.compile(r"[^\W_]+")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_CONTRACTION = re.compile(r"(?i)(?<=[a-z])(?:n['’]t|['’](?:s|d|m|ll|re|ve))\b")
+_STEMMER = Stemmer.Stemmer("english")
+
+
+class Term(NamedTuple):
+    plain: bytes
+    """Its needle in the plain view, if it has one."""
+    written: tuple[bytes, ...] = ()
+    """Its needles in the text as written."""
+
+    def count_in(self, text: bytes, plain: bytes) -> int:
+        """A capitalised word shows in both views, so the two are not added."""
+        in_plain = stringzilla.count(plain, self.plain) if self.plain else 0
+        return int(max(in_plain, sum(stringzilla.count(text, needle) for needle in self.written)))
+
+    def places(self, text: bytes, plain: bytes) -> Iterator[int]:
+        if self.plain:
+            yield from (place + 1 for place in _places(plain, self.plain))
+        for needle in self.written:
+            yield from _places(text, needle)
+
+    def is_in(self, text: bytes, plain: bytes) -> bool:
+        return bool(self.plain and self.plain in plain) or any(needle in text for needle in self.written)
+
+    def pattern(self) -> str:
+        """A regular expression for the same in a string, up to the end of the word."""
+        choices = [re.escape(needle.decode()) + "[a-z]*" for needle in self.written]
+        if self.plain:
+            letters = self.plain.decode().strip().replace(" ", "[^a-z0-9]")
+            end = "(?![A-Za-z0-9])" if self.plain.endswith(b" ") else "(?:[a-z]+|(?<=[A-Z])[A-Z]+)?"
+            choices.append(f"(?<![A-Za-z0-9])(?ai:{letters}){end}")
+        return "|".join(choices)
+
+
+class Word(NamedTuple):
+    """A word of the query. A session has it if it has the whole, or enough of the parts."""
+
+    typed: str
+    whole: Term
+    parts: tuple[Term, ...] = ()
+    parts_needed: int = 0
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        return self.whole, *self.parts
+
+
+def plain_view(text: bytes) -> bytes:
+    view: bytes = stringzilla.translate(text, PLAIN)
+    return view
+
+
+def words_of(typed: str) -> list[Word]:
+    """The words that say something, or failing that all of them. The last is unfinished unless a space follows it."""
+    typed = _CONTRACTION.sub("", unicodedata.normalize("NFC", typed))
+    words = {}
+    for run in _RUN.finditer(typed):
+        word = _unspaced_word(run[0]) if run["unspaced"] else word_of(run[0], unfinished=run.end() == len(typed))
+        if word:
+            words[word.whole] = word
+    telling = [word for word in words.values() if word.typed.lower() not in STOP_WORDS]
+    return (telling or list(words.values()))[:MOST_WORDS]
+
+
+def word_of(typed: str, unfinished: bool = False) -> Word | None:
+    """None for mere punctuation."""
+    pieces = list(_PART.finditer(typed))
+    if not pieces:
+        return None
+    bare = typed[pieces[0].start() : pieces[-1].end()]
+    parts = [part.lower() for piece in pieces for part in _HUMP.split(piece[0])]
+    if len(parts) > 1:
+        telling = [part for part in parts if part not in STOP_WORDS] or parts
+        terms = tuple(dict.fromkeys(map(_term, telling[:MOST_WORDS])))
+        return Word(bare, _prefix(bare), terms, len(terms))
+    whole = _term(bare.lower())
+    if unfinished and whole.plain.endswith(b" "):
+        return Word(bare, whole, (Term(whole.plain.rstrip()),), 1)
+    return Word(bare, whole)
+
+
+def _unspaced_word(run: str) -> Word:
+    """Pairs of neighbouring characters stand in for the words. Many of them straddle two, so a third will do."""
+    pairs = dict.fromkeys(first + second for first, second in pairwise(run[: MOST_WORDS + 1])) if len(run) > 2 else {}
+    return Word(run, _prefix(run), tuple(map(_prefix, pairs)), ceil(len(pairs) / 3))
+
+
+def _term(word: str) -> Term:
+    """A lower-case word in all its forms."""
+    if word.isascii() and (len(word) < SHORTEST_STEM or word.isdigit() or word in STOP_WORDS):
+        return Term(f" {word} ".encode())
+    # A stem need not start its own word, as `directori` shows, and a last `e` or `y` changes between forms.
+    stem = commonprefix([word, _STEMMER.stemWord(word)])  # noqa: RUF071
+    if len(stem) > 4 and stem.endswith(("e", "i", "y")):
+        stem = stem[:-1]
+    return _prefix(stem if len(stem) >= SHORTEST_STEM else word)
+
+
+def _prefix(start: str) -> Term:
+    """Whatever starts so, in any letter case."""
+    if start.isascii():
+        hump = (start[0].upper() + start[1:]).encode()
+        return Term(plain_view(b" " + start.encode()), (hump,) if start.isalpha() else ())
+    cases = start, start.lower(), start.capitalize(), start.upper(), start.casefold()
+    spellings = {unicodedata.normalize(form, case) for case in cases for form in ("NFC", "NFD")}
+    return Term(b"", tuple(sorted(spelling.encode() for spelling in spellings)))
+
+
+def _places(text: bytes, needle: bytes) -> Iterator[int]:
+    place = stringzilla.find(text, needle)
+    while place >= 0:
+        yield place
+        place = stringzilla.find(text, needle, place + 1)
