@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import os
 import pickle
-import sqlite3
 import time
 from collections.abc import Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import stringzilla
 
-from sessionview.index.database import pack, reading, unpack
+from sessionview.index.batches import GLIMPSE
+from sessionview.index.database import Index, pack, reading, unpack
 from sessionview.index.deeds import Deed, deeds_of
 from sessionview.index.ledger import Ledger, claim_key, hashed_key
 from sessionview.index.parts import source_name as source_name
@@ -52,6 +52,11 @@ class Digest(NamedTuple):
     """Packed pairs of a hashed key, as in the ledger, and the fields of a `Deed`."""
     cursor: bytes | None
 
+    @classmethod
+    def uncounted(cls, facts: Facts, segments: list[Segment]) -> Digest:
+        """One that adds nothing to usage."""
+        return cls(facts, segments, [], Ledger([], [], []), pack([]), None)
+
 
 @dataclass
 class Notes:
@@ -86,9 +91,9 @@ class Digester:
         self._keeps_cursor = part.size >= CURSOR_SIZE and part.modified > time.time() - CURSOR_DAYS * DAY
         self._checksum = Checksum(part.path)
 
-    def resume(self, db: sqlite3.Connection) -> None:
+    def resume(self, index: Index) -> None:
         """Go on from the stored cursor, with the entries that were stored with it, unless the file was rewritten."""
-        with reading(db):
+        with index.connect() as db, reading(db):
             found = db.execute(
                 "SELECT id, cursor FROM parts JOIN ledgers ON part = id"
                 " WHERE source = ? AND path = ? AND cursor NOT NULL",
@@ -155,7 +160,7 @@ class Digester:
             layers[ASIDES if facts.subagent else self._layer_of(entry)].append(entry)
         segments = [segment for layer, entries in layers.items() for segment in text_segments(layer, entries)]
         if self.source.prompts_only:
-            return Digest(facts, segments, [], Ledger([], [], []), pack([]), None)
+            return Digest.uncounted(facts, segments)
         touched = []
         for segment, files in call_segments(list(self.calls.values()), self.source.seekable, self.part.size):
             segments.append(segment)
@@ -197,6 +202,15 @@ class Digester:
         except (RecursionError, pickle.PicklingError):
             # A parser refuses while it holds a tool's output.
             return None
+
+
+def glimpse(source: Source, part: Part) -> Digest | None:
+    """What the end of a large part says of it. That is enough to list and open the session, but not to name it."""
+    for update in read_all(source.tail(part.path, part.size - GLIMPSE)):
+        if update.facts:
+            facts = replace(update.facts, topic="(still being read)", prompts=0, trivial=False)
+            return Digest.uncounted(facts, [])
+    return None
 
 
 class Checksum:

@@ -31,6 +31,12 @@ def source_name(source: Source) -> str:
     return ascii(source.key)
 
 
+def trouble_with(path: str, error: Exception) -> str:
+    if isinstance(error, OSError):
+        return f"cannot read {path}: {error.strerror or error}"
+    return f"cannot read {path}: {type(error).__name__}: {error}"
+
+
 def parts_of(index: Index, sources: Iterable[Source], key: str) -> dict[str, StoredPart]:
     with index.connect() as db:
         return chosen_parts(db, sources, key)

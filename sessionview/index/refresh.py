@@ -7,32 +7,19 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
+from sessionview.index.batches import Job, batches_of
 from sessionview.index.database import Index, is_complete, read_note
 from sessionview.index.neighbours import tidy_neighbours
-from sessionview.index.parts import source_name
-from sessionview.sources.base import Part, Source
+from sessionview.index.parts import source_name, trouble_with
+from sessionview.sources.base import Source
 
 if TYPE_CHECKING:
     from sessionview.index.prices import Overrides
 
-FIRST_BATCH = 1 << 20
-LARGEST_BATCH = 40 << 20
-FILE_OVERHEAD = 48 << 10
-"""What opening and storing a part costs, in bytes parsed in the same time."""
 WORTH_WORKERS = 16 << 20
-
-
-class Job(NamedTuple):
-    source: Source
-    part: Part
-    known: bool
-    """The index has an earlier state of it."""
-
-    @property
-    def weight(self) -> int:
-        return self.part.size + FILE_OVERHEAD
 
 
 class KnownPart(NamedTuple):
@@ -74,17 +61,20 @@ class Refresh:
 
     def _catch_up(self, difference: Difference) -> Iterator[float]:
         # Most commands find the index current, and need none of this.
-        from sessionview.index.writer import IndexWriter
+        from sessionview.index.writer import IndexWriter, digest_batch
         from sessionview.processes import in_workers
 
         writer = IndexWriter(self.index, self.sources, self.prices)
-        total = sum(job.weight for job in difference.jobs)
+        is_large = sum(job.weight for job in difference.jobs) > WORTH_WORKERS
+        batches = batches_of(difference.jobs, hurry=is_large)
+        total = sum(job.weight for batch in batches for job in batch)
         done = 0
-        batches = _batches(difference.jobs, total)
-        for outcome in in_workers(writer.read, batches, in_order=False, parallel=total > WORTH_WORKERS):
-            self.troubles += outcome.troubles
-            self.worked_in(outcome.directories)
-            done += outcome.weight
+        for batch in in_workers(partial(digest_batch, self.index), batches, in_order=False, parallel=is_large):
+            self.troubles += batch.troubles
+            if batch.digests:
+                self.worked_in({digest.facts.cwd for _, digest in batch.digests})
+                writer.commit(batch.digests)
+            done += batch.weight
             yield done / total
         # Last, so that a session whose file has moved is never missing.
         writer.finish(list(difference.gone), difference.stamps)
@@ -120,28 +110,3 @@ class Refresh:
         difference.gone.update((part.id, path) for path, part in known.items() if source.is_gone(path))
         if stamp:
             difference.stamps[note] = stamp
-
-
-def trouble_with(path: str, error: Exception) -> str:
-    if isinstance(error, OSError):
-        return f"cannot read {path}: {error.strerror or error}"
-    return f"cannot read {path}: {type(error).__name__}: {error}"
-
-
-def _batches(jobs: list[Job], total: int) -> list[list[Job]]:
-    """Newest first. They start small, so that a list shows at once, and end small, so that no worker finishes alone."""
-    jobs = sorted(jobs, key=lambda job: (job.source.prompts_only, -job.part.modified))
-    giant = max(total / 20, WORTH_WORKERS)
-    giants = [[job] for job in jobs if job.weight > giant]
-    ordinary = [job for job in jobs if job.weight <= giant]
-    left = sum(job.weight for job in ordinary)
-    batches: list[list[Job]] = []
-    room = 0
-    for job in ordinary:
-        if room <= 0:
-            room = min(FIRST_BATCH * 2 ** len(batches), LARGEST_BATCH, FIRST_BATCH + left // 4)
-            batches.append([])
-        batches[-1].append(job)
-        room -= job.weight
-        left -= job.weight
-    return batches[:1] + giants + batches[1:]

@@ -12,6 +12,12 @@ from sessionview.index.segments import CALLS, numbered, segment_ids
 from sessionview.sources.base import Part, Source
 
 
+def stored_id(db: sqlite3.Connection, source: Source, part: Part) -> int | None:
+    place = source_name(source), os.fsencode(part.path)
+    found = db.execute("SELECT id FROM parts WHERE source = ? AND path = ?", place).fetchone()
+    return int(found[0]) if found else None
+
+
 def store_part(db: sqlite3.Connection, source: Source, part: Part, digest: Digest) -> tuple[int, set[str]]:
     """Replace a part's rows. Returns its id, and the keys of the sessions that this affects."""
     facts = digest.facts
@@ -19,7 +25,7 @@ def store_part(db: sqlite3.Connection, source: Source, part: Part, digest: Diges
     key = f"{source.agent}:{facts.session}"
     place = source_name(source), os.fsencode(part.path)
     affected = {key}
-    (old_id,) = db.execute("SELECT max(id) FROM parts WHERE source = ? AND path = ?", place).fetchone()
+    old_id = stored_id(db, source, part)
     if old_id is not None:
         affected |= forget_part(db, old_id)
     row = old_id, *place, part.stamp, part.size, part.modified, key, pack_small(facts.values())

@@ -23,14 +23,14 @@ COMMAND = """
 import os, signal
 from sessionview import processes
 from sessionview.cli import main
-from sessionview.index import digest, refresh
+from sessionview.index import batches, digest, refresh
 
 def stick(self):
     open(f"stuck-{os.getpid()}", "w").close()
     signal.pause()
 
 processes.START_METHOD = os.environ["METHOD"]
-refresh.WORTH_WORKERS = refresh.FIRST_BATCH = 1
+refresh.WORTH_WORKERS = batches.FIRST_BATCH = 1
 if os.environ.get("STICK"):
     digest.Digester.run = stick
 if __name__ == "__main__":
