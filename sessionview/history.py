@@ -107,11 +107,6 @@ class History:
         """Claude Code's store, or the first root that was named."""
         return self.sources[0]
 
-    @property
-    def archives(self) -> list[Source]:
-        """One for each config folder. A history of one file, or the demo, has none."""
-        return [source for source in self.sources if source.origin == "archive"]
-
     def scratch(self) -> Path:
         """A private folder that lasts until `close`."""
         from tempfile import TemporaryDirectory

@@ -15,6 +15,7 @@ from sessionview.index.batches import GLIMPSE
 from sessionview.index.database import Index, pack, reading, unpack
 from sessionview.index.deeds import Deed, deeds_of
 from sessionview.index.ledger import Ledger, claim_key, hashed_key
+from sessionview.index.line_counts import LineCounts
 from sessionview.index.parts import source_name as source_name
 from sessionview.index.segments import (
     ASIDES,
@@ -55,7 +56,7 @@ class Digest(NamedTuple):
     @classmethod
     def uncounted(cls, facts: Facts, segments: list[Segment]) -> Digest:
         """One that adds nothing to usage."""
-        return cls(facts, segments, [], Ledger([], [], []), pack([]), None)
+        return cls(facts, segments, [], Ledger([], [], [], {}), pack([]), None)
 
 
 @dataclass
@@ -64,6 +65,7 @@ class Notes:
 
     usage: dict[str, Usage] = field(default_factory=dict)
     turns: Turns = field(default_factory=Turns)
+    lines: LineCounts = field(default_factory=LineCounts)
     deeds: dict[str, list[Deed]] = field(default_factory=dict)
     """By block."""
     users_words: set[str] = field(default_factory=set)
@@ -143,6 +145,8 @@ class Digester:
         turn = notes.turns.place(block)
         if block.call and block.kind != "notice":
             entry = self.calls[block.id] = call_entry(block, block.call, when, turn)
+            if block.call.diffs and (entry.added or entry.removed) and not block.inherited:
+                notes.lines.add(block.id, block.call.diffs)
             if block.kind == "command" and block.is_users_words:
                 self.texts[block.id] = text_entry(block, when, turn)
         else:
@@ -178,7 +182,7 @@ class Digester:
 
     def _ledger(self, prompts: list[Entry]) -> Ledger:
         tools = [entry for entry in self.calls.values() if entry.kind == "tool"]
-        ledger = Ledger.of(self.notes.usage.values(), prompts, tools, self.part.modified)
+        ledger = Ledger.of(self.notes.usage.values(), prompts, tools, self.notes.lines.by_file(), self.part.modified)
         if any(request.input or request.output or request.cache_read for request in self.notes.usage.values()):
             return ledger
         answers = tools + [entry for entry in self.texts.values() if entry.kind == "reply"]

@@ -69,28 +69,38 @@ class Ledger(NamedTuple):
     """With one column, of slots."""
     calls: list[Run]
     """With `CallColumns`."""
+    lines: dict[str, tuple[int, int]]
+    """The net lines added and removed, by file."""
     unmetered: float = 0
     """The time of its last reply, if no tokens are recorded for any."""
 
     @classmethod
-    def of(cls, usage: Iterable[Usage], prompts: Iterable[Entry], calls: Iterable[Entry], time: float) -> Ledger:
+    def of(
+        cls,
+        usage: Iterable[Usage],
+        prompts: Iterable[Entry],
+        calls: Iterable[Entry],
+        lines: dict[str, tuple[int, int]],
+        time: float,
+    ) -> Ledger:
         """`time` is for the requests that have none."""
         inherited = attrgetter("inherited")
         return cls(
             [_request_run(list(run), time) for _, run in groupby(usage, attrgetter("side", "inherited"))],
             [_prompt_run(list(run)) for _, run in groupby(prompts, inherited)],
             [_call_run(list(run)) for _, run in groupby(calls, inherited)],
+            lines,
         )
 
     @classmethod
     def unpacked(cls, blob: bytes) -> Ledger:
-        (requests, prompts, calls), unmetered = unpack(blob)
-        return cls(
-            list(map(Run._make, requests)), list(map(Run._make, prompts)), list(map(Run._make, calls)), unmetered
-        )
+        tables, lines, unmetered = unpack(blob)
+        requests, prompts, calls = (list(map(Run._make, runs)) for runs in tables)
+        return cls(requests, prompts, calls, lines, unmetered)
 
     def packed(self) -> bytes:
-        return pack(([list(map(tuple, runs)) for runs in (self.requests, self.prompts, self.calls)], self.unmetered))
+        tables = [list(map(tuple, runs)) for runs in (self.requests, self.prompts, self.calls)]
+        return pack((tables, self.lines, self.unmetered))
 
     @property
     def runs(self) -> list[Run]:
@@ -115,6 +125,7 @@ def own_share(ledgers: Sequence[Ledger], ceded: Set[int]) -> list[Ledger]:
             [claim(run) for run in ledger.requests if not run.side],
             [claim(run) for run in ledger.prompts],
             [claim(run) for run in ledger.calls],
+            ledger.lines,
             ledger.unmetered,
         )
         for ledger in ledgers

@@ -4,18 +4,16 @@ from __future__ import annotations
 
 import sqlite3
 import time
-from collections.abc import Iterable, Sequence, Set
-from pathlib import Path
+from collections.abc import Sequence, Set
 from typing import NamedTuple
 
-from sessionview.index import parts
-from sessionview.index.database import Index, pack_small
+from sessionview.index.database import pack_small
 from sessionview.index.ledger import Ledger, joined, own_share, unhashed
-from sessionview.index.parts import Copy as Copy
 from sessionview.index.parts import StoredPart, chosen_parts
 from sessionview.index.prices import Overrides, Prices
 from sessionview.index.tally import Tally, models_by_use
 from sessionview.model import Session
+from sessionview.model.diffs import project_path
 from sessionview.model.sessions import TITLE_LENGTH
 from sessionview.sources.base import Source
 from sessionview.text import one_line
@@ -72,7 +70,7 @@ class SessionBuilder:
             # A loose fork has no original at hand to cede to.
             ceded = {*ceded, *unhashed(inherited)}
         tally = Tally.of(own_share(ledgers, ceded), self.prices)
-        session = self._session(parts, tally, models_by_use(ledgers))
+        session = self._session(parts, ledgers, tally)
         packed = pack_small(tuple(session))
         claim = Claim(key, joined(sorted(ceded)), own, inherited)
         db.execute("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?)", (key, time.time_ns(), packed))
@@ -97,11 +95,17 @@ class SessionBuilder:
             if claim.ceded != joined(sorted(ceded[claim.key])):
                 self.build(claim.key, ceded[claim.key])
 
-    def _session(self, parts: dict[str, StoredPart], tally: Tally, main_models: Iterable[str]) -> Session:
+    def _session(self, parts: dict[str, StoredPart], ledgers: list[Ledger], tally: Tally) -> Session:
         main = parts.get("") or next(iter(parts.values()))
         facts = main.facts
         title = one_line(facts.title or self._title_from_elsewhere(main.id), TITLE_LENGTH)
         other_models = sorted(spend.model for spend in tally.spend if spend.input or spend.output)
+        lines = [
+            counts
+            for part, ledger in zip(parts.values(), ledgers, strict=True)
+            for path, counts in ledger.lines.items()
+            if not facts.cwd or project_path(path, facts.worktree, facts.cwd, part.facts.cwd)
+        ]
         return Session(
             agent=main.source.agent,
             id=facts.session,
@@ -119,9 +123,9 @@ class SessionBuilder:
             modified=main.modified,
             size=sum(part.size for part in parts.values()),
             prompts=facts.prompts,
-            added=sum(work.added for work in tally.work),
-            removed=sum(work.removed for work in tally.work),
-            models=tuple(dict.fromkeys([*main_models, *other_models])),
+            added=sum(added for added, _ in lines),
+            removed=sum(removed for _, removed in lines),
+            models=tuple(dict.fromkeys([*models_by_use(ledgers), *other_models])),
             counts=(
                 sum(spend.input for spend in tally.spend),
                 sum(spend.output for spend in tally.spend),
@@ -160,7 +164,3 @@ def _rank(session: Session) -> str:
     """Text that sorts the better claim first: a listed session, one that is no fork, then the older."""
     unlisted = session.deleted or not session.path
     return f"{unlisted:d}{bool(session.parent):d}{session.started:015.3f}{session.updated:015.3f}{session.key}"
-
-
-def copies_of(db: sqlite3.Connection, sources: Iterable[Source], key: str | None = None) -> list[Copy]:
-    return parts.copies_of(Index(Path(db.execute("PRAGMA database_list").fetchone()[2])), sources, key)

@@ -33,6 +33,7 @@ class Session(NamedTuple):
     prompts: int
     added: int
     removed: int
+    """Lines in the project's own files, less those that a later edit took back."""
     models: tuple[str, ...]
     counts: tuple[int, ...]
     cost: float

@@ -6,10 +6,11 @@ import sqlite3
 
 import pytest
 
-from sessionview import config
+from sessionview import config, processes
+from sessionview.demo.log import START
 from sessionview.demo.script import Script
 from sessionview.history import History
-from sessionview.index import digest, writer
+from sessionview.index import batches, digest, refresh, writer
 from sessionview.index.database import unpack
 from sessionview.index.lookups import calls_on, prompts_in
 from sessionview.sources.claude.parser import ClaudeParser
@@ -171,3 +172,27 @@ def test_replies_without_recorded_tokens_have_no_cost_rather_than_a_cost_of_noth
     (row,) = cli("list", "--json").rows
     assert (row["cost_usd"], stats()["partial"]) == (None, True)
     assert "$0.00" not in cli("list").out + cli("stats").out
+
+
+def test_a_sessions_lines_are_its_net_change_inside_the_project(root):
+    script = Script().prompt("go").edit("a.py", "x = 0\n", "x = 1\n").write("b.py", "one\ntwo\n")
+    script.tool("Write", {"file_path": "/elsewhere/plan.md", "content": "step\n" * 9}, "Written").save(root)
+    assert (only_session().added, only_session().removed) == (3, 1)
+    script.edit("a.py", "x = 1\n", "x = 2\n").edit("a.py", "x = 2\n", "x = 3\n").save(root)
+    assert (only_session().added, only_session().removed) == (3, 1)
+
+
+def test_the_first_list_waits_neither_for_a_huge_newest_session_nor_for_its_subagents(root, monkeypatch):
+    monkeypatch.setattr(refresh, "WORTH_WORKERS", 0)
+    monkeypatch.setattr(processes, "MOST_WORKERS", 1)
+    monkeypatch.setattr(batches, "SLOW_PART", batches.GLIMPSE)
+    os.utime(Script().prompt("an older one").save(root), (1, 1))
+    huge = Script(start=START + 9000).prompt("the huge one")
+    for _ in range(40):
+        huge.report(huge.agent("Look", "Look around").reply("Seen."), "Fine.").bash("cat log", "noise\n" * 2000)
+    huge.save(root)
+    history = History.open()
+    next(history.refresher().run())
+    history.reload()
+    assert listed("", history) == ["(still being read)", "an older one"]
+    assert listed() == ["the huge one", "an older one"]

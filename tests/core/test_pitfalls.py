@@ -74,12 +74,12 @@ def test_deleted_text_leaves_the_cache_whatever_sqlite_was_built_with(root, monk
 
 def test_a_cache_deleted_in_mid_refresh_gives_the_whole_list(root, cli, monkeypatch):
     fill(root, 5)
-    index, real = indexed().index, refresh._batches
+    index, real = indexed().index, refresh.batches_of
 
-    def deleting(*arguments):
-        monkeypatch.setattr(refresh, "_batches", real)
+    def deleting(*arguments, **options):
+        monkeypatch.setattr(refresh, "batches_of", real)
         index.discard()
-        return real(*arguments)
+        return real(*arguments, **options)
 
-    monkeypatch.setattr(refresh, "_batches", deleting)
+    monkeypatch.setattr(refresh, "batches_of", deleting)
     assert len(cli("list", "--json").rows) == 5
