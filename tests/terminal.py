@@ -18,6 +18,8 @@ import pyte
 
 SESSIONVIEW = Path(sys.executable).with_name("sessionview")
 ESC, ENTER = "\x1b", "\r"
+PATIENCE = float(os.environ.get("SESSIONVIEW_PATIENCE", 30))
+"""Seconds after which a condition is taken never to hold."""
 
 # Told that the terminal has synchronised output, a program marks where each frame begins and ends.
 _FRAME_BEGINS, _FRAME_ENDS = b"\x1b[?2026h", b"\x1b[?2026l"
@@ -88,7 +90,7 @@ class Terminal:
         rows, columns = self.screen.buffer, range(self.screen.columns)
         return "\n".join("".join([rows[y][x].data for x in columns]).rstrip() for y in range(self.screen.lines))
 
-    def wait(self, sign, timeout=30):
+    def wait(self, sign, timeout=PATIENCE):
         """Seconds from the last input until the screen shows a text, matches a pattern or passes a test."""
         shows = sign if callable(sign) else sign.search if isinstance(sign, re.Pattern) else lambda text: sign in text
         deadline = time.monotonic() + timeout
@@ -110,7 +112,7 @@ class Terminal:
         self.asked = time.monotonic()
         os.write(self.fd, keys.encode())
 
-    def press(self, keys, sign, timeout=30):
+    def press(self, keys, sign, timeout=PATIENCE):
         self.send(keys)
         return self.wait(sign, timeout)
 
@@ -119,7 +121,7 @@ class Terminal:
         self.asked = time.monotonic()
         termios.tcsetwinsize(self.fd, (lines, columns))
 
-    def finish(self, timeout=30):
+    def finish(self, timeout=PATIENCE):
         """The exit status, once everything that the program wrote is on the screen."""
         status = self.process.wait(timeout)
         self._reader.join(timeout)
@@ -160,7 +162,7 @@ def descendants(pid):
     return family[1:]
 
 
-def until(holds, timeout=30, pause=0.01):
+def until(holds, timeout=PATIENCE, pause=0.01):
     """The first true value of a test of something other than the screen."""
     deadline = time.monotonic() + timeout
     while not (value := holds()):

@@ -10,6 +10,9 @@ from datetime import datetime
 from sessionview.model import DAY
 from sessionview.text import one_line
 
+LONGEST_AGE = 21 * DAY
+LONGEST_WITHOUT_YEAR = 300 * DAY
+
 
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
@@ -24,23 +27,37 @@ def compact(number: float) -> str:
 
 
 def size(count: int) -> str:
-    return f"{count / 1e6:.1f} MB" if count >= 999_500 else f"{count / 1e3:.0f} kB" if count >= 1000 else f"{count} B"
+    if count >= 999_500:
+        return f"{count / 1e6:.1f} MB"
+    return f"{count / 1e3:.0f} kB" if count >= 1000 else f"{count} B"
 
 
 def money(dollars: float, partial: bool = False) -> str:
     """A `+` says that some of it is unpriced."""
     if partial and not dollars:
         return "unpriced"
-    text = "<$0.01" if 0 < dollars < 0.005 else f"${dollars:,.2f}" if dollars < 1000 else f"${dollars:,.0f}"
-    return text + "+" * partial
+    more = "+" if partial else ""
+    if 0 < dollars < 0.005:
+        return f"<$0.01{more}"
+    return f"${dollars:,.2f}{more}" if dollars < 1000 else f"${dollars:,.0f}{more}"
 
 
 def age(when: float) -> str:
+    """How long ago, such as `5m`. Past a few weeks that says too little, and it is the date."""
     seconds = time.time() - when
-    for length, unit in ((365 * DAY, "y"), (30 * DAY, "mo"), (DAY, "d"), (3600, "h"), (60, "m")):
-        if seconds >= length * (2 if unit == "mo" else 1):
+    if seconds >= LONGEST_AGE:
+        return date(when)
+    for length, unit in ((DAY, "d"), (3600, "h"), (60, "m")):
+        if seconds >= length:
             return f"{seconds // length:.0f}{unit}"
     return "now"
+
+
+def date(when: float) -> str:
+    """With its year if the month alone could mean another."""
+    moment = datetime.fromtimestamp(when)
+    year = f" {moment.year}" if time.time() - when > LONGEST_WITHOUT_YEAR else ""
+    return f"{moment.day} {moment:%b}{year}"
 
 
 def duration(seconds: float) -> str:
@@ -54,10 +71,10 @@ def clock(when: float) -> str:
     """The time of day, with as much of the date as differs from today's."""
     if not when:
         return ""
-    moment, today = datetime.fromtimestamp(when), datetime.now()
-    day = "" if moment.date() == today.date() else f"{moment.day} {moment:%b} "
-    year = f"{moment.year} " if today.timestamp() - when > 300 * DAY else ""
-    return f"{day}{year}{moment:%H:%M}"
+    moment = datetime.fromtimestamp(when)
+    if moment.date() == datetime.now().date():
+        return f"{moment:%H:%M}"
+    return f"{date(when)} {moment:%H:%M}"
 
 
 def stamp(when: float) -> str:

@@ -1,108 +1,133 @@
-"""The one table of keys. It feeds the key handling, the footer, the help and the palette."""
+"""The one table of keys. Bindings, the footer, the help and the palette are all made from it."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from textual.binding import Binding, BindingType
 
-class Action(NamedTuple):
-    """A view takes an action by having a method `do_<name>`, which may return False to pass it on."""
 
-    name: str
+class Key(NamedTuple):
+    """A widget takes it by listing its action in `bindings` and having a method `action_<action>`."""
+
+    action: str
     keys: str
+    """As Textual names them. An action without any is in the palette alone."""
     description: str
 
 
-GROUPS: dict[str, list[Action]] = {
-    "Find": [
-        Action("search", "/", "Search prompts in all projects"),
-        Action("widen", "tab", "Widen the search: prompts, conversation, all"),
-        Action("find", "f", "Find in this transcript"),
-        Action("next_match", "n", "Next match"),
-        Action("previous_match", "N", "Previous match"),
-        Action("outline", "o", "Outline of prompts"),
-        Action("changes", "d", "This session's changes, by file"),
-        Action("file_history", "H", "History of this block's file"),
+MOVES = [
+    Key("down", "j down", "Down"),
+    Key("up", "k up", "Up"),
+    Key("half_down", "ctrl+d", "Half a page down"),
+    Key("half_up", "ctrl+u", "Half a page up"),
+    Key("page_down", "pagedown", "A page down"),
+    Key("page_up", "pageup", "A page up"),
+    Key("start", "g home", "To the start"),
+    Key("end", "G end", "To the end"),
+]
+PANE_MOVES = [
+    Key("next_pane", "tab", "Next pane"),
+    Key("previous_pane", "shift+tab", "Previous pane"),
+    Key("left", "h left", "Pane to the left"),
+    Key("right", "l right", "Pane to the right"),
+    Key("collapse", "left", "In the tree: close a folder"),
+    Key("expand", "right", "In the tree: open a folder"),
+    Key("projects", "1", "Projects"),
+    Key("sessions", "2", "Sessions"),
+    Key("transcript", "3", "Transcript"),
+    Key("enter", "enter", "Go in: session, subagent, image, edit"),
+    Key("back", "escape", "Go back one step"),
+]
+GROUPS: dict[str, list[Key]] = {
+    "Which session was that?": [
+        Key("search", "/", "Search all projects"),
+        Key("widen", "tab", "In the search: next list of hits"),
+        Key("recall", "ctrl+r", "In the search: an earlier query"),
+        Key("find", "f", "Find in this page, or narrow the tree"),
+        Key("next_match", "n", "Next match"),
+        Key("previous_match", "N", "Previous match"),
+        Key("star", "s", "Star or unstar"),
+        Key("name", "m", "Name this session"),
+        Key("hide", "X", "Hide this session, or bring it back"),
+        Key("sort_by_recency", "", "Sort sessions by recency"),
+        Key("sort_by_size", "", "Sort sessions by size"),
+        Key("sort_by_cost", "", "Sort sessions by cost"),
+        Key("automated", "", "Hide or show automated sessions"),
     ],
-    "Session": [
-        Action("resume", "r", "Resume"),
-        Action("fork", "R", "Resume as a fork"),
-        Action("copy", "y", "Copy the block's source text"),
-        Action("copy_resume", "Y", "Copy the resume command"),
-        Action("export", "e", "Export; on an image, save it"),
-        Action("star", "s", "Star or unstar"),
-        Action("details", "i", "Details and raw record"),
-        Action("parent", "p", "Go to a fork's or a subagent's parent"),
-        Action("usage", "u", "Usage and cost"),
-        Action("usage_scope", "a", "In usage: this project or all"),
+    "What happened in it?": [
+        Key("overview", "o", "Overview, turn by turn"),
+        Key("previous_section", "[", "Previous prompt or file"),
+        Key("next_section", "]", "Next prompt or file"),
+        Key("fold", "space", "Toggle a fold"),
+        Key("thinking", "t", "Open or close all thinking"),
+        Key("tools", "x", "Open or close all tools"),
+        Key("conversation", "v", "Conversation only"),
+        Key("parent", "p", "Go to a fork's or a subagent's parent"),
+        Key("details", "i", "Details and raw record"),
+        Key("usage", "u", "Usage and cost"),
+        Key("usage_scope", "a", "In usage: this project or all"),
     ],
-    "Read": [
-        Action("enter", "enter", "Go in: session, subagent, image; or toggle a fold"),
-        Action("fold", "space", "Toggle a fold"),
-        Action("back", "escape", "Go back one step"),
-        Action("previous_prompt", "[", "Previous prompt"),
-        Action("next_prompt", "]", "Next prompt"),
-        Action("thinking", "t", "Open or close all thinking"),
-        Action("tools", "x", "Open or close all tools"),
-        Action("conversation", "v", "Conversation only"),
+    "What did it do to my code?": [
+        Key("changes", "d", "Review the net change"),
+        Key("side_by_side", "|", "Diffs side by side, or unified"),
+        Key("save_file", "w", "Save the file as it stood"),
+        Key("blame", "b", "Blame: the prompt behind each line"),
+        Key("file_history", "H", "This file's history in all sessions"),
+        Key("edit", "E", "Open the file or output in $EDITOR"),
     ],
-    "Move": [
-        Action("down", "j down", "Down"),
-        Action("up", "k up", "Up"),
-        Action("half_down", "ctrl+d", "Half a page down"),
-        Action("half_up", "ctrl+u", "Half a page up"),
-        Action("page_down", "pagedown", "A page down"),
-        Action("page_up", "pageup", "A page up"),
-        Action("start", "g home", "To the start"),
-        Action("end", "G end", "To the end"),
+    "Which one needs me?": [
+        Key("next_blocked", "!", "Go to the next blocked session"),
+        Key("resume", "r", "Resume"),
+        Key("fork", "R", "Resume as a fork"),
     ],
-    "Panes": [
-        Action("next_pane", "tab", "Next pane"),
-        Action("previous_pane", "shift+tab", "Previous pane"),
-        Action("collapse", "left", "In the tree: close a folder"),
-        Action("expand", "right", "In the tree: open a folder"),
-        Action("left", "h left", "Pane to the left"),
-        Action("right", "l right", "Pane to the right"),
-        Action("projects", "1", "Projects"),
-        Action("sessions", "2", "Sessions"),
-        Action("transcript", "3", "Transcript"),
-        Action("zoom", "z", "Zoom this pane"),
+    "Take it with you": [
+        Key("copy", "y", "Copy the block, or a part of it"),
+        Key("copy_resume", "Y", "Copy the resume command"),
+        Key("export", "e", "Export; on an image, save it"),
+        Key("archive", "A", "Turn the archive on or off"),
+        Key("unarchive", "", "Remove this session from the archive"),
     ],
-    "Organise": [
-        Action("sort_recent", "", "Sort sessions by recency"),
-        Action("sort_size", "", "Sort sessions by size"),
-        Action("sort_cost", "", "Sort sessions by cost"),
-        Action("automated", "", "Hide or show automated sessions"),
-        Action("theme", "", "Choose a theme"),
-        Action("archive", "A", "Turn the archive on or off"),
-        Action("unarchive", "", "Remove this session from the archive"),
-        Action("demo", "D", "With no history: try the demo"),
-    ],
+    "Move": [*MOVES, *PANE_MOVES, Key("zoom", "z", "Zoom this pane")],
     "Program": [
-        Action("help", "?", "Help"),
-        Action("palette", "ctrl+p", "Command palette"),
-        Action("suspend", "ctrl+z", "Suspend to the shell"),
-        Action("interrupt", "ctrl+c", "Copy the selection if there is one, else quit"),
-        Action("quit", "q", "Close an overlay, else quit"),
+        Key("help", "?", "Help"),
+        Key("command_palette", "ctrl+p", "Command palette"),
+        Key("change_theme", "", "Choose a theme"),
+        Key("demo", "D", "With no history: try the demo"),
+        Key("suspend_process", "ctrl+z", "Suspend to the shell"),
+        Key("interrupt", "ctrl+c", "Copy the selection, if any, or quit"),
+        Key("quit", "q", "Close a dialog, or quit"),
     ],
 }
-ACTIONS = {action.name: action for group in GROUPS.values() for action in group}
+BY_ACTION = {key.action: key for group in GROUPS.values() for key in group}
+MOVING = [key.action for key in MOVES]
+MOVING_FROM_A_BOX = ["down", "up", "page_down", "page_up"]
+"""The moves whose keys a text box does not use."""
 
 _SHOWN = {"escape": "esc", "down": "↓", "up": "↑", "left": "←", "right": "→", "pagedown": "pgdn", "pageup": "pgup"}
 
 
-def bound_to(key: str) -> list[str]:
-    return [name for name, action in ACTIONS.items() if key in action.keys.split()]
+def bindings(*actions: str, **hints: str) -> list[BindingType]:
+    """Bindings for these actions. `hints` are actions too, each with its word for the footer, in the footer's order.
+
+    A widget may give a hint for an action that it does not have: the key then goes on to its ancestors.
+    """
+    hinted = [binding(action, word) for action, word in hints.items()]
+    return [*hinted, *(binding(action) for action in actions if action not in hints)]
 
 
-def shown(name: str) -> list[str]:
-    return [_SHOWN.get(key, key) for key in ACTIONS[name].keys.split()]
+def binding(action: str, hint: str = "", *, runs: str = "", shown_as: str = "", priority: bool = False) -> Binding:
+    """`runs` replaces the action that the key calls, and `shown_as` the key's name in the footer."""
+    keys = ",".join(BY_ACTION[action].keys.split())
+    display = shown_as or shown(action)[0]
+    return Binding(keys, runs or action, hint, show=bool(hint), key_display=display, priority=priority)
 
 
-def perform(names: Sequence[str], handlers: Iterable[object]) -> None:
-    """Give the first handler that wants one of these actions its turn."""
-    for handler in handlers:
-        for name in names:
-            if (method := getattr(handler, f"do_{name}", None)) and method() is not False:
-                return
+def forwarded(to: str, *actions: str) -> list[BindingType]:
+    """Bindings that call `action_<to>` with the action's name, for a widget that steers another."""
+    return [binding(action, runs=f"{to}({action!r})") for action in actions]
+
+
+def shown(action: str) -> list[str]:
+    """An action's keys, as people write them."""
+    return [_SHOWN.get(key, key) for key in BY_ACTION[action].keys.split()]

@@ -5,32 +5,24 @@ from __future__ import annotations
 import asyncio
 import select
 import signal
-import sys
 import traceback
 from collections.abc import Callable
 
-from textual.driver import Driver
-
-
-def driver() -> type[Driver] | None:
-    if sys.platform == "win32":
-        return None
-    from sessionview.ui import driver
-
-    return driver.Driver
+STDERR = 2
+"""Where Textual draws."""
 
 
 def on_signals(hang_up: Callable[[], None], terminate: Callable[[], None]) -> None:
-    if sys.platform != "win32":
-        loop = asyncio.get_running_loop()
-        loop.add_signal_handler(signal.SIGHUP, hang_up)
-        loop.add_signal_handler(signal.SIGTERM, terminate)
-        loop.add_signal_handler(signal.SIGINT, terminate)
+    loop = asyncio.get_running_loop()
+    loop.add_signal_handler(signal.SIGHUP, hang_up)
+    loop.add_signal_handler(signal.SIGTERM, terminate)
+    loop.add_signal_handler(signal.SIGINT, terminate)
 
 
 def is_behind() -> bool:
     """Whether the terminal has yet to take the last frame, as over a slow link."""
-    return sys.platform != "win32" and not select.select([], [2], [], 0)[1]
+    _, writable, _ = select.select([], [STDERR], [], 0)
+    return not writable
 
 
 def crash_report(error: BaseException) -> str:

@@ -24,11 +24,11 @@ class Screen(Terminal):
         super().__init__([*program, *map(str, arguments)], {**os.environ, **(env or {})}, size, **options)
 
     def pane(self, title):
-        """The rows inside the frame with this title, without the cursor's bar."""
+        """The rows inside the frame with this title, without the cursor's bar and the scrollbar."""
         rows = self.text.split("\n")
         top, left = next((y, row.find(f"╭─ {title}")) for y, row in enumerate(rows) if f"╭─ {title}" in row)
         inside = itertools.takewhile(lambda row: row[left] != "╰", rows[top + 1 :])
-        return "\n".join(row[left + 2 : rows[top].index("╮", left)].rstrip() for row in inside).rstrip()
+        return "\n".join(row[left + 2 : rows[top].index("╮", left) - 1].rstrip() for row in inside).rstrip()
 
     def copies(self, keys):
         """What these keys send to the terminal's clipboard."""

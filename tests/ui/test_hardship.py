@@ -17,7 +17,7 @@ from sessionview import config
 from tests.conftest import indexed
 from tests.core.support import execute, obey_permissions
 from tests.terminal import ENTER, ESC, SESSIONVIEW, descendants, status_of, until
-from tests.ui.support import CTRL_C, CTRL_U, CTRL_Z, is_restored, png, session, showing, without
+from tests.ui.support import CTRL_C, CTRL_Z, is_restored, png, session, showing, without
 
 GATE = """
 import os, time
@@ -228,16 +228,16 @@ def test_a_file_that_was_away_for_a_moment_stays_under_its_reader(view, root, ho
     screen.press(ENTER, "esc back")
     path = pair[0].save(root)
     away = path.rename(home / "away")
-    screen.wait(showing("The file is gone", "1/1 ─╮╭"))
+    screen.wait(showing("The file is gone", "1/1 ─╯╰"))
     away.rename(path)
-    screen.wait(lambda text: "/2 ─╮╭" in text and "The file is gone" not in text)
+    screen.wait(lambda text: "/2 ─╯╰" in text and "The file is gone" not in text)
     assert "Reply one." in screen.text
 
 
 @pytest.mark.parametrize("workers", ["", WORKERS], ids=["indexer", "worker"])
 def test_indexing_goes_on_after_a_process_is_killed(view, home, pair, patched, workers):
     (home / "gate").write_text(pair[1].id)
-    hasty = "import sessionview.ui.upkeep as upkeep; upkeep.RETRY_SECONDS = 0"
+    hasty = "import sessionview.ui.monitor as monitor; monitor.RETRY_SECONDS = 0"
     screen = view(*pair, env=patched(GATE, workers, hasty), warm=False, sign="indexing")
     os.kill(held(home), signal.SIGKILL)
     (home / "gate").unlink()
@@ -294,14 +294,6 @@ def test_an_image_over_the_limit_is_a_labelled_row(view):
     huge = png()[:12] + header + zlib.crc32(header).to_bytes(4) + png()[33:]
     screen = view(session("Poster").prompt("See", huge).reply("The rest."), sign="The rest.")
     screen.wait("over 50 megapixels, not shown")
-
-
-def test_leaving_just_after_an_export_does_not_lose_it(view, home, pair):
-    screen = view(*pair, sign="Reply one.")
-    screen.press("e" + ENTER, "Save as")
-    screen.press(f"{CTRL_U}{home}/out.md{ENTER}", without("Save as"))
-    screen.send("q")
-    assert screen.finish() == 0 and "Reply one." in (home / "out.md").read_text()
 
 
 def test_a_stop_and_a_continue_from_outside_still_end_in_a_restored_terminal(view, pair):

@@ -5,7 +5,7 @@ import shutil
 import orjson
 
 from tests.terminal import ENTER
-from tests.ui.support import long_session, running, session, showing, without
+from tests.ui.support import long_session, session, showing
 
 
 def test_the_end_is_followed_and_a_reader_above_it_is_left_alone(view, root):
@@ -20,14 +20,11 @@ def test_the_end_is_followed_and_a_reader_above_it_is_left_alone(view, root):
     screen.press("G", lambda text: "And again." in text and "2 new" not in text)
 
 
-def test_matches_and_changes_keep_up(view, root):
+def test_matches_keep_up(view, root):
     screen = view(script := session("Zoo").prompt("A zebra").edit("a.py", "1\n", "2\n"), sign="A zebra")
     screen.press("fzebra", "1 of 1")
     script.reply("Another zebra.").save(root)
     screen.wait("1 of 2")
-    screen.press(ENTER + "d", "Changes · 1 file")
-    script.edit("b.py", "1\n", "2\n").save(root)
-    screen.wait("Changes · 2 files")
 
 
 def test_half_a_line_waits_for_its_rest(view, root):
@@ -60,15 +57,6 @@ def test_a_history_that_appears_later_is_shown(view, root):
     screen.wait(showing("First ever", "Welcome."))
 
 
-def test_a_running_session_says_whether_it_works_or_waits(view, root):
-    running(root, script := session("Busy").prompt("Go"))
-    screen = view(script, sign=showing("● Busy", "working", "● ~/code/blog"))
-    running(root, script, "idle")
-    screen.wait("waiting")
-    shutil.rmtree(root / "sessions")
-    screen.wait(without("●"))
-
-
 def test_a_rewritten_and_then_moved_file_is_followed(view, root):
     screen = view(script := long_session(), sign="Answer 40.")
     path = session("Rewritten", id=script.id).prompt("Afresh").reply("New text.").save(root)
@@ -86,7 +74,7 @@ def test_a_deleted_session_is_not_swapped_for_another_under_its_reader(view, roo
     screen = view(doomed, session("Other", days_ago=2).prompt("B").reply("Unrelated."), sign="Still reading")
     screen.press(ENTER, "esc back")
     doomed.save(root).unlink()
-    screen.wait(showing("1/1 ─╮╭", "The file is gone", "Still reading this."))
+    screen.wait(showing("1/1 ─╯╰", "The file is gone", "Still reading this."))
     screen.press("r", "is gone, so")
     assert not (home / "claude-was-run").exists()
     screen.press("2", "Unrelated.")

@@ -60,26 +60,19 @@ def test_folds_open_one_by_one_and_all_at_once(view, fix):
     assert body(screen, "Slug fix") == "❯ Why are accents mangled?\n\nFixed:\n\n• accents fold\n• case too"
 
 
-def test_prompts_are_stepped_through_and_picked_from_the_outline(view):
+def test_prompts_are_stepped_through(view):
     screen = view(long_session(), sign=showing("Answer 40.", "turn 40/40"))
     screen.press("3g", showing("Question 1?", "turn 1/40"))
     screen.press("]]", "turn 3/40")
     screen.press("[", "turn 2/40")
-    screen.press("o", "2. Question 2?")
-    screen.press(f"17?{ENTER}", "turn 17/40")
-    assert body(screen, "Long talk").startswith("❯ Question 17?")
-
-
-def test_what_is_typed_into_the_outline_of_a_loading_session_fires_nothing(view):
-    screen = view(long_session(turns=3000), session("Newest", days_ago=0).prompt("Hi"), sign="❯ Hi")
-    screen.press("joquestion 1234?", "1234. Question 1234?")
+    assert body(screen, "Long talk").startswith("❯ Question 2?")
 
 
 def test_a_resize_keeps_the_place(view):
     screen = view(long_session())
     screen.press("3g]]]]]]", "turn 7/40")
     screen.resize(80, 24)
-    screen.wait(re.compile(r"\A╭─ Long talk ─+ turn 7/40 ─╮\n(?s:.*)quit"))
+    screen.wait(re.compile(r"\A╭─ Long talk ─+╮\n(?s:.*)turn 7/40 ─╯\n.*quit"))
     assert body(screen, "Long talk").startswith("❯ Question 7?")
 
 
@@ -153,9 +146,3 @@ def test_an_image_has_a_preview_a_full_view_and_can_be_saved(view, home):
 def test_a_broken_image_is_a_labelled_row(view):
     screen = view(session("Logo").prompt("Like this", b"no picture").reply("Eh?"), sign="Image  ")
     assert "▀" not in screen.text and "Eh?" in screen.text
-
-
-def test_details_give_the_facts_and_the_raw_record(view, fix):
-    screen = view(fix, sign="Fixed:")
-    screen.press("i", showing(fix.id, "2.1.358", "claude-opus-5-6", "cache read", "Duration", '"parentUuid":'))
-    assert f"Directory    {fix.cwd}" in screen.text

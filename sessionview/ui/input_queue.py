@@ -1,0 +1,148 @@
+"""Keys and clicks take effect in the order in which they were made, however they arrive.
+
+Textual routes the next key before the last has been acted on, so `/query`, Enter and `r` in one packet would all go
+to the widget that had the focus at first. Here each event waits until the one before it has had its effects.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from textual import events
+from textual.app import App
+from textual.command import CommandPalette
+from textual.dom import DOMNode
+from textual.widget import Widget
+from textual.worker import Worker
+
+from sessionview.ui import internals, terminal
+
+BEFORE_NEXT_KEY = "before the next key"
+"""The group of the workers that the next key or click waits for."""
+LONGEST_FRAME = 0.1
+BEHIND_SECONDS = 0.02
+
+
+class InputQueue:
+    def __init__(self, app: App[Any], route: Callable[[events.Event], Awaitable[None]]) -> None:
+        self._app = app
+        self._route = route
+        self._waiting: deque[events.Event] = deque()
+        self._arrived = asyncio.Event()
+        self.was_used = False
+        """The user has pressed a key or clicked."""
+        self._deferred: dict[Callable[[], object], None] | None = None
+        """While a key is being acted on, what is to be done once it is no longer held."""
+
+    def add(self, event: events.Event) -> None:
+        self.was_used = self.was_used or not isinstance(event, events.MouseMove)
+        self._waiting.append(event)
+        self._arrived.set()
+
+    def add_first(self, event: events.Event) -> None:
+        """For a key that a click stands for, which comes before whatever followed the click."""
+        self._waiting.appendleft(event)
+        self._arrived.set()
+
+    def after_key(self, callback: Callable[[], object]) -> None:
+        """Call back when the key in hand has no more repeats waiting, so that a held key never queues up."""
+        if self._deferred is None:
+            callback()
+        else:
+            self._deferred[callback] = None
+
+    async def run(self) -> None:
+        while True:
+            await self._arrived.wait()
+            self._arrived.clear()
+            while self._waiting:
+                await self._make_frame()
+
+    async def _make_frame(self) -> None:
+        """Act on what is waiting, and paint once."""
+        screen = self._app.screen
+        with self._app.batch_update():
+            deadline = time.monotonic() + LONGEST_FRAME
+            while self._waiting or await self._input_while_behind():
+                await self._act(self._waiting.popleft())
+                if self._app.screen is not screen or internals.needs_layout(screen) or time.monotonic() > deadline:
+                    break
+        painted = self._after_paint()
+        if self._waiting:
+            await painted
+        await self._finish_awaited_work()
+
+    async def _act(self, event: events.Event) -> None:
+        await self._finish_awaited_work(event)
+        self._deferred = {}
+        await self._route(event)
+        await self._settle()
+        while self._waiting and _repeats(event, self._waiting[0]):
+            await self._route(self._waiting.popleft())
+            await self._settle()
+        deferred = self._deferred
+        self._deferred = None
+        for callback in deferred:
+            callback()
+        await self._settle()
+
+    async def _input_while_behind(self) -> bool:
+        """Over a slow link, no frame is sent until the terminal has taken the last one."""
+        while not self._waiting and not self._app.is_headless and terminal.is_behind():
+            await asyncio.sleep(BEHIND_SECONDS)
+        return bool(self._waiting)
+
+    def _after_paint(self) -> asyncio.Future[None]:
+        painted = asyncio.get_running_loop().create_future()
+        self._app.screen.call_after_refresh(painted.set_result, None)
+        return painted
+
+    async def _finish_awaited_work(self, event: events.Event | None = None) -> None:
+        while workers := [worker for worker in self._app.workers if _is_awaited(worker, event)]:
+            await asyncio.gather(*(worker.wait() for worker in workers), return_exceptions=True)
+            await self._settle()
+
+    async def _settle(self) -> None:
+        """Wait until the widgets have dealt with their messages, and with those that this led to."""
+        while True:
+            focused = self._app.focused or self._app.screen
+            for node in focused.ancestors_with_self:
+                await drained(node)
+            busy = [node for node in (self._app, *self._app.screen.walk_children(with_self=True)) if _is_busy(node)]
+            for node in busy:
+                await drained(node)
+            if not busy and focused is (self._app.focused or self._app.screen):
+                return
+
+
+def _repeats(first: events.Event, second: events.Event) -> bool:
+    return isinstance(first, events.Key) and isinstance(second, events.Key) and first.key == second.key
+
+
+def _is_awaited(worker: Worker[object], event: events.Event | None) -> bool:
+    """Textual's palette gathers its commands in a worker, and Enter must find them there."""
+    if worker.is_finished:
+        return False
+    is_typing = isinstance(event, events.Key) and event.is_printable
+    return worker.group == BEFORE_NEXT_KEY or (
+        isinstance(worker.node, CommandPalette) and bool(event) and not is_typing
+    )
+
+
+def _is_busy(node: DOMNode) -> bool:
+    is_starting = isinstance(node, Widget) and not node.is_mounted
+    return (is_starting or node.message_queue_size > 0) and internals.live_task(node) is not None
+
+
+async def drained(node: DOMNode) -> None:
+    """Return once a node has handled what it was sent so far, or has closed."""
+    task = internals.live_task(node)
+    if task is None:
+        return
+    done = asyncio.get_running_loop().create_future()
+    node.call_later(done.set_result, None)
+    await asyncio.wait([done, task], return_when=asyncio.FIRST_COMPLETED)

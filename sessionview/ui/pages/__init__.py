@@ -1,0 +1,1 @@
+"""What the reader can show. `page.py` is the interface."""

@@ -1,0 +1,1 @@
+"""The frames of the main screen: projects, sessions or search, and the reader."""

@@ -1,0 +1,252 @@
+"""The three panes together. It shows the navigator's location, and turns what the panes report into moves."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache, partial
+from typing import TYPE_CHECKING
+
+from textual.app import ComposeResult
+from textual.widget import Widget
+
+from sessionview.model import Session
+from sessionview.ui.input_queue import drained
+from sessionview.ui.location import Location, Navigator, PaneName, Shortlist
+from sessionview.ui.pages.page import Landing, Page
+from sessionview.ui.pages.transcript import TranscriptPage
+from sessionview.ui.panes import folders
+from sessionview.ui.panes.projects import ProjectsPane
+from sessionview.ui.panes.reader import ReaderPane
+from sessionview.ui.panes.sessions import ORDERS, Deleted, SessionsPane
+from sessionview.ui.widgets.base import InViewer
+
+if TYPE_CHECKING:
+    from sessionview.ui.panes.search import SearchPane
+
+WIDE_FROM = 120
+"""In a narrower terminal, the list stands above the reader."""
+
+
+class Browser(InViewer, Widget):
+    def __init__(self, session: Session | None, directory: str, exact: bool) -> None:
+        """It starts on a session, or in the project that holds `directory` or, if `exact`, in that very folder."""
+        super().__init__()
+        self.navigator = Navigator(self._show)
+        self.projects = ProjectsPane()
+        self.list = SessionsPane()
+        self.reader = ReaderPane()
+        self._first_session = session
+        self._directory = directory
+        self._is_exact = exact
+        self._is_starting = session is None
+        """Until the first key or the end of indexing, the selection follows the newest session."""
+
+    @property
+    def here(self) -> Location:
+        return self.navigator.here
+
+    def compose(self) -> ComposeResult:
+        yield self.projects
+        yield self.list
+        yield self.reader
+
+    def on_mount(self) -> None:
+        order = self.viewer.history.store.recall("order")
+        self.list.sessions.order = order if order in ORDERS else "recency"
+        if self.app.size.width < WIDE_FROM:
+            self.list.sessions.fit(self.app.size.width)
+        self.viewer.monitor.changed.subscribe(self, lambda _: self.reload())
+        self.reload()
+        if self._first_session:
+            self.go_to(self._first_session, "reader")
+
+    def reload(self) -> None:
+        """After the sessions have changed, or the choice of those to list."""
+        viewer = self.viewer
+        sessions = viewer.history.sessions.values()
+        self.projects.show(session for session in sessions if not viewer.monitor.why_unlisted(session))
+        self._is_starting = self._is_starting and not viewer.input.was_used
+        if self._is_starting:
+            directory = viewer.history.projects.of(self._directory)
+            self.navigator.choose_project(folders.nearest(self.projects.folders.root, directory, self._is_exact))
+        self._fill_list(from_top=self._is_starting)
+        self._is_starting = self._is_starting and viewer.monitor.progress is not None
+        # Whatever becomes of the list, a session stays under its reader, lest the next key act on another.
+        if not self.here.search and (self.here.focus != "reader" or not self.here.pages):
+            self._preview_selected()
+        self._show(self.here, self.here)
+
+    def _fill_list(self, from_top: bool) -> None:
+        here = self.here
+        known = self.viewer.history.sessions
+        if here.shortlist:
+            sessions = [known[key] for key in here.shortlist.keys if key in known]
+            self.list.show(here.shortlist.label, sessions, here.shortlist.shows_everything, from_top)
+            return
+        inside = cache(partial(folders.holds, here.project))
+        sessions = [session for session in known.values() if inside(session.project)]
+        self.list.show(self.viewer.monitor.project_name(here.project), sessions, False, from_top)
+
+    def _show(self, before: Location, here: Location) -> None:
+        """Bring the widgets into line with the location."""
+        if (before.project, before.shortlist) != (here.project, here.shortlist):
+            self._fill_list(from_top=True)
+        self.projects.folders.stand_on(here.project)
+        if here.page and not here.search:
+            self.list.sessions.select((here.page.session.agent, here.page.session.id))
+        self.list.update_note()
+        trail = self.navigator.trail
+        target = self._focus_target(here)
+        if self._pane_of(self.screen.focused) != here.focus or self._focus_target(before) is not target:
+            self.screen.set_focus(target if target.is_attached else None, scroll_visible=False)
+        self.reader.show(here.pages, [page for earlier in trail for page in earlier.pages])
+        self._show_search(here.search, [earlier.search for earlier in trail])
+        self.set_classes(self._layout_classes(here))
+        if not target.is_attached:
+            self.call_later(self._focus_once_mounted)
+
+    def _show_search(self, search: SearchPane | None, held: list[SearchPane | None]) -> None:
+        if search and search.parent is None:
+            self.mount(search, before=self.reader)
+        for pane in self.query_children("SearchPane"):
+            pane.set_class(pane is not search, "-held")
+            if pane is not search and pane not in held:
+                pane.remove()
+
+    def _layout_classes(self, here: Location) -> list[str]:
+        """The stylesheet places the panes by these."""
+        if self.viewer.monitor.has_no_history and not here.search:
+            return ["-in-reader", "-alone"]
+        classes = [f"-in-{here.focus}"]
+        if here.search:
+            classes.append("-searching")
+        if here.zoomed or (here.focus == "reader" and here.page and here.page.is_wide):
+            classes.append("-alone")
+        return classes
+
+    def _focus_target(self, here: Location) -> Widget:
+        if here.focus == "reader" or (self.viewer.monitor.has_no_history and not here.search):
+            return here.page.focus_target if here.page else self.reader.no_page
+        if here.search:
+            return here.search.focus_target
+        return self.projects.folders if here.focus == "projects" else self.list.sessions
+
+    async def _focus_once_mounted(self) -> None:
+        """A new page or search has no children until it has been composed."""
+        for owner in (self.here.page, self.here.search):
+            if owner:
+                await drained(owner)
+        self.screen.set_focus(self._focus_target(self.here), scroll_visible=False)
+
+    def _pane_of(self, widget: Widget | None) -> PaneName | None:
+        if widget is None:
+            return None
+        if self.reader in widget.ancestors:
+            return "reader"
+        return "projects" if self.projects in widget.ancestors else "list"
+
+    def on_descendant_focus(self) -> None:
+        """A click has moved the focus."""
+        pane = self._pane_of(self.screen.focused)
+        if pane and pane != self.here.focus and not self.viewer.monitor.has_no_history:
+            self.navigator.focus(pane)
+
+    def go_to(self, session: Session, focus: PaneName) -> None:
+        """Start over on a session, in a list that has it."""
+        here = self.here
+        pages = here.pages[:1]
+        if not pages or pages[0].session.key != session.key:
+            pages = self._pages_for(self._end_of(session))
+        location = Location(focus, here.zoomed, self._project_listing(session), pages=pages)
+        if self.viewer.monitor.why_unlisted(session):
+            location = replace(location, shortlist=Shortlist("not in the lists", frozenset([session.key]), True))
+        self.navigator.start_over(location)
+
+    def _project_listing(self, session: Session) -> str:
+        if self._first_session is session or not folders.holds(self.here.project, session.project):
+            return folders.nearest(self.projects.folders.root, session.project, exact=True)
+        return self.here.project
+
+    def jump_to(self, session: Session) -> None:
+        self.navigator.jump(*self._pages_for(self._end_of(session)))
+
+    def _end_of(self, session: Session) -> Landing:
+        return Landing(session, self.viewer.history.main_thread(session))
+
+    def _pages_for(self, landing: Landing, reusable: Page | None = None) -> tuple[Page, ...]:
+        """The session's transcript, and on top of it the subagent's if the place is in one."""
+        session = landing.session
+        main = self.viewer.history.main_thread(session)
+        if isinstance(reusable, TranscriptPage) and reusable.thread == main:
+            outer = reusable
+        else:
+            outer = TranscriptPage(session, main)
+        if landing.thread == main:
+            outer.land(landing)
+            return (outer,)
+        inner = TranscriptPage(session, landing.thread, is_subagent=True)
+        inner.land(landing)
+        outer.stand_on_call_of(inner)
+        return outer, inner
+
+    def _preview_selected(self) -> None:
+        selected = self.list.sessions.selected
+        page = self.here.page
+        if not isinstance(selected, Session):
+            self.navigator.preview()
+        elif not page or page.session.key != selected.key:
+            self.navigator.preview(*self._pages_for(self._end_of(selected)))
+
+    def on_projects_pane_highlighted(self, message: ProjectsPane.Highlighted) -> None:
+        if message.project != self.here.project or self.here.shortlist:
+            self.navigator.choose_project(message.project)
+            self._preview_selected()
+
+    def on_projects_pane_chosen(self) -> None:
+        self.navigator.focus("list")
+
+    def on_sessions_pane_highlighted(self) -> None:
+        self._preview_selected()
+
+    def on_sessions_pane_chosen(self) -> None:
+        selected = self.list.sessions.selected
+        if isinstance(selected, Deleted):
+            self.show_shortlist(Shortlist("deleted", selected.keys, True))
+        else:
+            self._preview_selected()
+            self.navigator.focus("reader")
+
+    def show_shortlist(self, shortlist: Shortlist, on_return: Callable[[], object] | None = None) -> None:
+        self.navigator.shortlist(shortlist, on_return)
+        self._preview_selected()
+
+    def on_search_pane_previews(self, message: SearchPane.Previews) -> None:
+        if message.pane is not self.here.search:
+            return
+        if message.landing is None:
+            self.navigator.preview()
+            return
+        outer = self.here.pages[0] if self.here.pages else None
+        is_held = any(outer in earlier.pages for earlier in self.navigator.trail)
+        self.navigator.preview(*self._pages_for(message.landing, None if is_held else outer))
+
+    def on_search_pane_chosen(self) -> None:
+        if self.here.pages:
+            self.navigator.focus("reader")
+
+    def on_page_opens(self, message: Page.Opens) -> None:
+        self.navigator.open(message.page)
+
+    def on_page_jumps(self, message: Page.Jumps) -> None:
+        self.navigator.jump(*self._pages_for(message.landing))
+
+    def end_search(self, focus: PaneName) -> None:
+        """Stay where any search or jump has led, and forget the way back."""
+        page = self.here.page
+        if page and page.session.key in self.viewer.history.sessions and (self.here.search or self.navigator.trail):
+            self.go_to(page.session, focus)
+        else:
+            self.navigator.start_over(replace(self.here, focus=focus, search=None))
+        if focus != "reader":
+            self._preview_selected()

@@ -1,0 +1,1 @@
+"""The parts that panes, pages and screens are made of."""

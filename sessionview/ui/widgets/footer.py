@@ -1,0 +1,51 @@
+"""Textual's Footer, kept to what fits."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from textual.app import ComposeResult
+from textual.screen import Screen
+from textual.widgets import Footer
+
+from sessionview.render.rows import width_of
+
+ALWAYS = ("help", "quit")
+GAPS = 3
+"""The cells around a key and its word."""
+
+
+class HintFooter(Footer):
+    """It leaves out the last hints before those that always show, and is rebuilt only when its hints change."""
+
+    def __init__(self) -> None:
+        super().__init__(show_command_palette=False, compact=True)
+        self._actions: dict[str, str] = {}
+        """The word for each action that shows."""
+
+    def _fitting(self) -> dict[str, str]:
+        words: dict[str, str] = {}
+        widths: dict[str, int] = {}
+        for active in self.screen.active_bindings.values():
+            binding = active.binding
+            if binding.show and binding.action not in words:
+                words[binding.action] = binding.description
+                widths[binding.action] = width_of(self.app.get_key_display(binding) + binding.description) + GAPS
+        optional = [action for action in words if action not in ALWAYS]
+        while optional and sum(widths[action] for action in words) > self.outer_size.width + 1:
+            del words[optional.pop()]
+        return words
+
+    def compose(self) -> ComposeResult:
+        return (key for key in super().compose() if getattr(key, "action", None) in self._actions)
+
+    def bindings_changed(self, screen: Screen[Any]) -> None:
+        if not self.app.app_focus or not self.is_attached:
+            return
+        actions = self._fitting()
+        if list(actions.items()) != list(self._actions.items()):
+            self._actions = actions
+            super().bindings_changed(screen)
+
+    def on_resize(self) -> None:
+        self.bindings_changed(self.screen)
