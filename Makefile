@@ -14,6 +14,7 @@ test: $(VENV)/.dev
 	$(BIN)/lint-imports
 	$(BIN)/pytest -q $(ARGS)
 
+bench: export SESSIONVIEW_SAMPLES ?= $(wildcard ../shared/samples)
 bench: $(VENV)/.bench
 	$(BIN)/python -m tests.bench $(ARGS)
 

@@ -22,7 +22,7 @@ from tests.ui.support import CTRL_C, CTRL_Z, is_restored, png, session, showing,
 GATE = """
 import os, time
 from pathlib import Path
-from sessionview.index import digest, refresh
+from sessionview.index import batches, digest, refresh
 
 def run(self, real=digest.Digester.run):
     gate = Path.home() / "gate"
@@ -32,9 +32,9 @@ def run(self, real=digest.Digester.run):
     return real(self)
 
 digest.Digester.run = run
-refresh.FIRST_BATCH = refresh.BATCH = 1
+batches.FIRST_BATCH = batches.LARGEST_BATCH = 1
 """
-WORKERS = "refresh.WORTH_WORKERS, refresh._batches = 0, lambda jobs, total: [[job] for job in jobs]\n"
+WORKERS = "refresh.WORTH_WORKERS, refresh.batches_of = 0, lambda jobs, hurry: [[job] for job in jobs]\n"
 NO_WATCHES = """
 import watchfiles.main
 

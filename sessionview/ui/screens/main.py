@@ -54,7 +54,7 @@ class MainScreen(InViewer, Screen[None], inherit_bindings=False):
 
     @property
     def session(self) -> Session:
-        return self.page.session
+        return self.page.target.session
 
     def compose(self) -> ComposeResult:
         yield self.browser
