@@ -80,6 +80,10 @@ class Call:
     """The run whose subagents it started. Each of them has this name in its `Facts.workflow`."""
     commits: Sequence[Commit] = ()
     remarks: Sequence[Remark] = ()
+    routine: Sequence[str] = ()
+    """The names of arguments that are plumbing, such as time limits. They are searched, but not drawn."""
+    exit_unknown: bool = False
+    """A command's exit code was not recorded, so it is not known to have succeeded."""
 
 
 @dataclass(slots=True)

@@ -75,7 +75,7 @@ def outcome_of(block: Block, call: Call) -> Line:
     if status in _UNSETTLED:
         return [(status, "warn")]
     gist = status or _gist(call, call.output.strip()), "muted"
-    return [("✓ ", "good"), gist] if call.action == "bash" else [gist]
+    return [("✓ ", "good"), gist] if call.action == "bash" and not call.exit_unknown else [gist]
 
 
 def _gist(call: Call, output: str) -> str:
@@ -151,7 +151,8 @@ def _asked(block: Block, call: Call, cwd: str) -> list[Piece]:
         shown.append(block.text)
     pieces = _shell(block.text) if call.action == "bash" else []
     if isinstance(call.input, dict):
-        pieces += plaintext.arguments({name: value for name, value in call.input.items() if value not in shown})
+        given = {name: value for name, value in call.input.items() if name not in call.routine and value not in shown}
+        pieces += plaintext.arguments(given)
     elif call.input not in shown:
         pieces += plaintext.arguments(call.input)
     if call.body:

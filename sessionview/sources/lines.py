@@ -15,6 +15,7 @@ from sessionview.sources.fields import Record, mapping
 from sessionview.sources.parser import Parser, Update
 
 LINE_LIMIT = 64 << 20
+LONG_LINE = 8000
 BUFFER = 1 << 18
 NEWLINE = ord("\n")
 FINGERPRINT = 256
@@ -150,7 +151,8 @@ class LineReader:
             if self.skipping:
                 self.skipping = not whole
             elif whole or (size < LINE_LIMIT and self._is_finished(line)):
-                if wants is None or wants(line):
+                is_skimmed = size > LONG_LINE and parser.skim(line)
+                if not is_skimmed and (wants is None or wants(line)):
                     feed_line(parser, line, (offset, size))
             elif size == LINE_LIMIT:
                 parser.damaged((offset, FINGERPRINT), f"A record of over {LINE_LIMIT >> 20} MB is not shown")

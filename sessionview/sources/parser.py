@@ -74,10 +74,14 @@ class Parser:
         self.latest_id = ""
         self._said: dict[str, _Said] = {}
         self._answered: set[str] = set()
-        """The ids of the blocks that the model's work directly followed, among those in `_said`."""
-        self._unanswered_id = ""
+        """The ids of the commands that set the model to work."""
+        self._open_command = ""
         self._first_reply = ""
         self._damage: _Damage | None = None
+
+    def skim(self, line: bytes) -> bool:
+        """Take what is needed from a long line without decoding it. False if it must be decoded."""
+        return False
 
     def feed(self, record: Record, span: Span) -> None:
         raise NotImplementedError
@@ -98,19 +102,22 @@ class Parser:
         self.latest_id = block.id
         kind = block.kind
         facts = self.facts
-        if kind not in _ASIDES:
-            facts.listed = True
-            facts.busy = kind != "reply"
-            self.active(block.time)
-        elif block.failed:
-            facts.busy = False
-        if kind == "prompt" or kind == "command":
-            self._unanswered_id = block.id
+        if kind in _ASIDES:
+            if kind == "command":
+                self._note_said(block)
+                self._open_command = block.id
+            elif block.failed:
+                facts.busy = False
+            return block
+        facts.listed = True
+        facts.busy = kind != "reply"
+        self.active(block.time)
+        if kind == "prompt":
             self._note_said(block)
-        elif self._unanswered_id and kind not in _ASIDES:
-            self._answered.add(self._unanswered_id)
-            self._unanswered_id = ""
-        if kind == "reply" and not self._first_reply:
+        elif self._open_command:
+            self._answered.add(self._open_command)
+        self._open_command = ""
+        if not self._first_reply and kind == "reply":
             self._first_reply = block.text[: titles.SOURCE_LENGTH]
         return block
 

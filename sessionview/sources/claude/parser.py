@@ -9,7 +9,7 @@ from __future__ import annotations
 from sys import intern
 
 from sessionview.model import Block, Facts, Span
-from sessionview.sources.claude import content, events
+from sessionview.sources.claude import content, events, progress
 from sessionview.sources.claude.calls import CallStream
 from sessionview.sources.claude.typed import UNKNOWN_SPEAKER, Speaker, Typed
 from sessionview.sources.claude.usage import to_usage
@@ -51,6 +51,12 @@ class ClaudeParser(CallStream):
         for span, line in zip(spans, read_spans(self.path, spans), strict=True):
             feed_line(parser, line, span)
         return parser.take(caught_up=False).blocks
+
+    def skim(self, line: bytes) -> bool:
+        link = progress.skim(line)
+        if link:
+            self.tree.parents.setdefault(link.uuid, link.parent)
+        return link is not None
 
     def feed(self, record: Record, span: Span) -> None:
         kind = record.get("type")

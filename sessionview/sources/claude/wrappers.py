@@ -29,7 +29,7 @@ MESSAGE_TAGS = ("teammate-message", "cross-session-message", "agent-message", "c
 
 _ALL_TAGS = "|".join((*_CONTEXT_TAGS, *_AUTOMATION_TAGS, *_COMMAND_TAGS, *_OUTPUT_TAGS, *REPORT_TAGS, *MESSAGE_TAGS))
 _ATTRIBUTE_FORM = r'\s{1,20}[\w-]{1,40}="[^"]{0,2000}"'
-_OPENING = re.compile(rf"```|(?<!`)<({_ALL_TAGS})((?:{_ATTRIBUTE_FORM}){{0,20}}) ?>")
+_OPENING = re.compile(rf"```|<(?<!`<)({_ALL_TAGS})((?:{_ATTRIBUTE_FORM}){{0,20}}) ?>")
 _NOT_BLANK = re.compile(r"\S")
 _ATTRIBUTE = re.compile(r'([\w-]+)="([^"]*)"')
 _PASTE = re.compile(r'</?pasted_content id="[^"<]{0,200}">')
@@ -68,6 +68,8 @@ def without_reminders(text: str) -> str:
 
 def wrappers(text: str) -> Iterator[Wrapper]:
     """The client's outermost tags. One that is never closed, or stands in code, was typed by a person."""
+    if "</" not in text:
+        return
     unclosed: set[str] = set()
     in_code = False
     position = 0
