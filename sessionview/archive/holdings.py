@@ -33,7 +33,7 @@ class Holding(NamedTuple):
         """Each of its files with the place where the agent keeps it, the main file last."""
         archive, name = self.archive, self.main.stem
         original = Originals(archive).find(str(self.main))
-        folder = Path(original).parent if original else archive.home.folder / self.main.parent.name
+        folder = Path(original.path).parent if original else archive.home.folder / self.main.parent.name
         config = archive.home.root
         pairs = [FilePair(config / PLANS / copy.name, copy) for copy in files_under(archive.root / PLANS / name)]
         for kind in (CHECKPOINTS, TASKS):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Literal, NamedTuple, Protocol
@@ -102,6 +102,14 @@ class Source:
     def scan(self) -> Iterable[Part]:
         """Every part. Raise OSError if the store cannot be listed, so that nothing is taken for deleted."""
         raise NotImplementedError
+
+    def parts_at(self, changed: Set[str]) -> Iterable[Part] | None:
+        """The parts that a change to these files may have altered. None if only a scan can tell."""
+        return None if self.paths_inside(changed) else []
+
+    def paths_inside(self, paths: Iterable[str]) -> list[str]:
+        folder = str(self.folder)
+        return [path for path in paths if path == folder or path.startswith(folder + os.sep)]
 
     def stamp(self) -> str:
         """For a store that is slow to scan, something that changes whenever any of its parts does."""

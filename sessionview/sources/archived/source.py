@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from contextlib import suppress
 from dataclasses import dataclass
 from io import BytesIO
@@ -46,32 +46,45 @@ class ArchiveSource(ClaudeSource):
         So one of the two always holds the whole session, whether or not archiving is on. A failure to write is raised
         only after every part has been given.
         """
-        failure = None
         try:
             self._take_back_displaced()
-        except OSError as error:
-            failure = error
+        except OSError:
+            yield from super().scan()
+            raise
+        yield from self._joined(super().scan())
+
+    def parts_at(self, changed: Set[str]) -> Iterator[Part] | None:
+        copies = set(changed)
+        for home in self.homes:
+            for original in home.paths_inside(changed):
+                within = os.path.relpath(original, home.folder)
+                name = within.partition(os.sep)[2] or within
+                places = (f"{self.folder}/{folder}/{name}" for folder in disk.listing(self.folder))
+                copies.update(filter(os.path.isfile, places))
+        parts = super().parts_at(copies)
+        return None if parts is None else self._joined(parts)
+
+    def _joined(self, copies: Iterable[Part]) -> Iterator[Part]:
+        failure = None
         originals = Originals(self)
-        for part in super().scan():
+        for copy in copies:
             try:
-                part = self._joined_with(originals.find(part.path), part)
+                original = originals.find(copy.path)
+                if original and _has_diverged(original, copy):
+                    copy = self._take_in(original.path, copy.path)
             except FileNotFoundError:
                 pass
             except OSError as error:
                 failure = error
-            yield part
+            yield copy
         if failure:
-            raise OSError(failure.errno, f"a copy cannot be joined with its other version: {failure.strerror}")
+            raise OSError(failure.errno, f"a copy cannot be joined with its original: {failure.strerror}")
 
-    def _joined_with(self, original: str | None, copy: Part) -> Part:
-        if original is None or keeping.is_current(os.stat(original), copy.path):
-            return copy
-        if keeping.only_grew(original, copy.path):
-            return copy
+    def _take_in(self, original: str, copy: str) -> Part:
         with disk.locked(self.archive), open(original, "rb") as content:
-            if os.path.exists(copy.path):
-                keeping.keep(content, Path(copy.path), self.root)
-        return file_part(copy.path)
+            if os.path.exists(copy):
+                keeping.keep(content, Path(copy), self.root)
+        return file_part(copy)
 
     def _take_back_displaced(self) -> None:
         """0.1 let a stub displace the session that it continues. Each step can be repeated, so a kill costs nothing."""
@@ -97,6 +110,12 @@ class ArchiveSource(ClaudeSource):
                         keeping.take_back(version.read_bytes(), copy)
 
 
+def _has_diverged(original: Part, copy: Part) -> bool:
+    if original.modified == copy.modified and original.size <= copy.size:
+        return False
+    return not keeping.only_grew(original.path, copy.path)
+
+
 class Originals:
     """Finds the originals of an archive's transcripts, as they stand when it is first asked."""
 
@@ -106,16 +125,23 @@ class Originals:
         self._folders = [str(home.folder) for home in archive.homes]
         self._by_name: dict[str, str] | None = None
 
-    def find(self, copy: str) -> str | None:
+    def find(self, copy: str) -> Part | None:
         """In the same place or, for a session that has moved, in any folder."""
+        for path in self._candidates(copy):
+            try:
+                return file_part(path)
+            except OSError:
+                continue
+        return None
+
+    def _candidates(self, copy: str) -> Iterator[str]:
         for folder in self._folders:
-            original = folder + copy.removeprefix(self._prefix)
-            if os.path.isfile(original):
-                return original
+            yield folder + copy.removeprefix(self._prefix)
         if self._by_name is None:
-            self._by_name = {os.path.basename(path): path for path in self._main_files()}
-        name = os.path.basename(copy)
-        return self._by_name.get(name) if self._archive.is_id(name.removesuffix(".jsonl")) else None
+            self._by_name = {path.rpartition(os.sep)[2]: path for path in self._main_files()}
+        name = copy.rpartition(os.sep)[2]
+        if name in self._by_name and self._archive.is_id(name.removesuffix(".jsonl")):
+            yield self._by_name[name]
 
     def _main_files(self) -> Iterator[str]:
         for home, top in zip(self._archive.homes, self._folders, strict=True):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -65,6 +65,15 @@ class ClaudeSource(Source):
         with suppress(FileNotFoundError):
             os.scandir(self.folder).close()
         return find_files(self.folder, ".jsonl", 6)
+
+    def parts_at(self, changed: Set[str]) -> Iterable[Part] | None:
+        paths = self.paths_inside(changed)
+        if self.origin == "file" or not all(map(os.path.isfile, paths)):
+            return None
+        try:
+            return [file_part(path) for path in paths if path.endswith(".jsonl")]
+        except OSError:
+            return None
 
     def open(self, path: str) -> Reader:
         return self.tail(path, 0)
