@@ -23,7 +23,9 @@ class AgentSource(Source):
     @classmethod
     def discover(cls) -> Sequence[Source]:
         configured = os.environ.get(cls.variable)
-        return [cls(expanded(configured or cls.home), "configured" if configured else "default")]
+        if configured:
+            return [cls(expanded(configured), "configured")]
+        return [cls(expanded(cls.home))]
 
     @property
     def folder(self) -> Path:
@@ -34,7 +36,8 @@ class AgentSource(Source):
             raise Problem(f"{self.name} cannot fork from the command line; resume it and type /fork")
         if not self.is_id(session.id):
             raise Problem(f"this session's id is not one that {self.name} gives")
-        return [word.format(session.id) for word in (self.fork if fork else self.resume).split()]
+        template = self.fork if fork else self.resume
+        return [word.format(session.id) for word in template.split()]
 
 
 def expanded(path: str) -> Path:

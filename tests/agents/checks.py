@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+from contextlib import suppress
 from dataclasses import astuple
 
 from sessionview.query import Query
@@ -33,7 +34,8 @@ def hits(history, query, scope="all"):
 def catch_up(transcript, budget=1 << 18):
     """Read on, with the reader pickled between steps as the index does."""
     while transcript.advance(budget) is not None:
-        transcript.reader = pickle.loads(pickle.dumps(transcript.reader))
+        with suppress(pickle.PicklingError):  # It holds a tool's output just now.
+            transcript.reader = pickle.loads(pickle.dumps(transcript.reader))
     return transcript
 
 

@@ -1,6 +1,8 @@
 import shutil
 from pathlib import Path
 
+import pytest
+
 from sessionview.history import History
 from sessionview.sources.codex.files import zstd
 from sessionview.transcript import Transcript
@@ -91,12 +93,13 @@ def test_a_script_shows_as_what_it_did(home):
     assert_search_is_naive(history, ["two()", "pwd", "printed"])
 
 
-def test_a_long_command_ends_after_its_first_output(home):
+@pytest.mark.parametrize("aggregated", ["building\nbroke", "broke"])
+def test_a_long_command_ends_after_its_first_output(home, aggregated):
     log = Codex(home)
     log.call("exec_command", cmd="make")
-    log.output("Wall time: 10 seconds\nProcess running with session ID 7\nOutput:\nbuilding")
+    log.output("Wall time: 10 seconds\nProcess running with session ID 7\nOutput:\nbuilding\n")
     assert opened(log)[2][0].call.status == "in background"
-    log.ran("call_0", "make", "building\nbroke", 2)
+    log.ran("call_0", "make", aggregated, 2)
     assert [(block.call.output, block.call.status) for block in opened(log)[2]] == [("building\nbroke", "exit 2")]
 
 

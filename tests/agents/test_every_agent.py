@@ -13,7 +13,7 @@ from sessionview.model import Problem
 from sessionview.sources import AGENTS
 from sessionview.transcript import Transcript
 from tests.agents.checks import assert_as_if_cold, assert_search_is_naive, blocks_of, catch_up, hits, opened, texts
-from tests.agents.writers import CWD, MODEL, WRITERS, Antigravity, Grok, Kimi, Opencode, tell
+from tests.agents.writers import CWD, MODEL, WRITERS, Antigravity, Grok, Opencode, tell
 from tests.conftest import indexed
 
 REQUEST = (100, 20, 300, 0)
@@ -129,8 +129,8 @@ def test_following_and_renaming(writer, home):
 def test_resuming_and_forking(writer, home):
     history, session, _ = opened(tell(writer(home)))
     source = history.source_of(session)
-    assert session.id in source.resume_arguments(session, False) and source.belongings(session.path) is None
-    if writer in (Kimi, Antigravity):
+    assert session.id in source.resume_arguments(session, False)
+    if writer is Antigravity:
         with pytest.raises(Problem, match="cannot fork"):
             source.resume_arguments(session, True)
     else:

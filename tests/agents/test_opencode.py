@@ -143,3 +143,15 @@ def test_a_named_database(home, monkeypatch):
     log.close()
     monkeypatch.setenv("OPENCODE_DB", str(log.path.rename(home / "mine.db")))
     assert opened(log)[1].path == f"{home}/mine.db#{log.id}"
+
+
+def test_a_session_that_is_deleted_after_a_completed_migration_is_gone(home):
+    old = tell(Opencode(home))
+    new = tell(Opencode2(home))
+    new.db.execute("CREATE TABLE kv (key, value, time_created, time_updated)")
+    new.insert("kv", "migration.v1-v2", dumps({"phase": "sessions"}), new.created, new.created)
+    assert {session.id for session in indexed().sessions.values()} == {old.id, new.id}
+    new.db.execute("UPDATE kv SET value = ?", (dumps({"phase": "completed"}),))
+    written_later_by_the_old_version = tell(Opencode(home))
+    history = indexed()
+    assert {session.id for session in history.sessions.values()} == {new.id, written_later_by_the_old_version.id}

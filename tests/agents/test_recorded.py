@@ -10,6 +10,8 @@ from tests.agents.checks import assert_as_if_cold, assert_search_is_naive, block
 from tests.conftest import indexed
 
 ACTIONS = {"shell": "bash", "edit": "edit", "write": "edit", "subagent": "agent"}
+IN_SCRIPT = {"shell": "exec_command", "edit": "apply_patch", "write": "apply_patch"}
+"""What one of Codex's scripts is shown as."""
 
 
 @pytest.fixture(params=["codex", "opencode", "opencode-upgraded", "opencode-v2", "pi", "kimi", "grok"])
@@ -57,7 +59,8 @@ def test_tool_calls_and_subagents(recorded):
         calls = [block for block in blocks_of(thread) if block.kind == "tool" and not block.abandoned]
         for block, wanted in zip(calls, want["tool_calls"], strict=True):
             call = block.call
-            assert (call.name, call.action, block.failed) == (wanted["name"], ACTIONS[wanted["kind"]], wanted["failed"])
+            name = IN_SCRIPT[wanted["kind"]] if wanted["name"] == "exec" else wanted["name"]
+            assert (call.name, call.action, block.failed) == (name, ACTIONS[wanted["kind"]], wanted["failed"])
             if call.action == "bash":
                 assert (block.text, call.status) == (wanted["command"], "exit 127" if wanted["exit_code"] else "")
                 assert call.output.startswith("def total") or call.output.rstrip().endswith("file or directory")

@@ -53,6 +53,12 @@ class Writer:
         with self.path.open("a") as file:
             file.writelines(parent.path.read_text().splitlines(True)[skip:])
 
+    def reorder(self, *order):
+        """Put the last lines in another order."""
+        lines = self.path.read_text().splitlines(True)
+        kept, last = lines[: -len(order)], lines[-len(order) :]
+        self.path.write_text("".join(kept + [last[at] for at in order]))
+
     def close(self):
         pass
 
@@ -101,6 +107,16 @@ class Codex(Writer):
         self.call("exec_command", cmd=command)
         self.ran("call_0", command, output, code)
         self.output(f"Wall time: 0 seconds\nProcess exited with code {code}\nOutput:\n{output}")
+
+    def event(self, kind, **fields):
+        self.record("event_msg", type=kind, **fields)
+
+    def script(self, source):
+        self.record("response_item", type="custom_tool_call", name="exec", call_id="call_0", input=source)
+
+    def printed(self, *prints, head="completed"):
+        texts = f"Script {head}\nWall time 0.1 seconds\nOutput:\n", *prints
+        self.output([{"type": "input_text", "text": words} for words in texts])
 
     def ran(self, name, command, output, code=0):
         self.item(

@@ -6,6 +6,7 @@ import io
 import os
 import re
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
@@ -21,10 +22,14 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
+HEAD_SIZE = 1024
+LISTING_SECONDS = 2
+"""For so long a listing is trusted about a file that it lacks."""
+
 Stream = BinaryIO | zstd.ZstdFile
 
 _NAME = re.compile(r"rollout-.*?([0-9a-f-]{36})(?:_([0-9a-f-]{36}))?\.jsonl(?:\.zst)?$")
-_FORKED_FROM = re.compile(rb'"forked_from_id": ?"([0-9a-f-]{36})"')
+_RELATIVE = re.compile(rb'"(?:forked_from_id|parent_thread_id)": ?"([0-9a-f-]{36})"')
 
 
 class Rollout(NamedTuple):
@@ -43,6 +48,7 @@ class Listing(NamedTuple):
     files: dict[str, Rollout]
     sessions: dict[str, list[Rollout]]
     """Each session's files, oldest first."""
+    made: float
 
 
 _listings: dict[Path, Listing] = {}
@@ -52,7 +58,8 @@ def list_rollouts(root: Path) -> Listing:
     found = [*_walk(f"{root}/archived_sessions", 3), *_walk(f"{root}/sessions", 3)]
     # A plain file wins over its compressed form.
     files = {file.id: file for file in sorted(found, key=lambda file: file.path.endswith(".jsonl"))}
-    listing = _listings[root] = Listing(files, {})
+    listing = Listing(files, {}, time.monotonic())
+    _listings[root] = listing
     for file in sorted(files.values(), key=lambda file: (file.id != file.session, file.id)):
         listing.sessions.setdefault(file.session, []).append(file)
     return listing
@@ -91,33 +98,45 @@ def open_rollout(path: str, detached: bool = False) -> Stream:
     return zstd.ZstdFile(io.BytesIO(Path(path).read_bytes()) if detached else path)
 
 
-def header(path: str) -> Record:
-    """Empty until the first line is written."""
+def meta_in(record: Record) -> Record:
+    """Empty for a record that is no header. The earliest files have theirs without an envelope."""
+    if record.get("type") == "session_meta":
+        return mapping(record.get("payload"))
+    return record if "type" not in record and "id" in record else {}
+
+
+def header(path: str) -> Record | None:
+    """None until the first line is written, and empty if that is no header."""
     with unpacking(), open_rollout(path) as file:
-        return mapping(decoded(file.readline(LINE_LIMIT)).get("payload"))
+        line = file.readline(LINE_LIMIT)
+    record = decoded(line)
+    return meta_in(record) if record or line.endswith(b"\n") else None
 
 
-def forked_from(path: str) -> str:
-    """From the first bytes alone, which is cheap enough for every scan."""
+def relatives(path: str) -> list[str]:
+    """The sessions that a file was forked or started from. Only its first bytes are read, as every scan asks."""
     with suppress(OSError), unpacking(), open_rollout(path) if path.endswith(".zst") else open(path, "rb", 0) as file:
-        if found := _FORKED_FROM.search(file.read(512)):
-            return found[1].decode()
-    return ""
+        return [name.decode() for name in _RELATIVE.findall(file.read(HEAD_SIZE))]
+    return []
 
 
-def base_of(meta: Record) -> tuple[str, int]:
-    """The file that this one goes on from, and the first ordinal there that it leaves out."""
+class Base(NamedTuple):
+    """Where a file goes on from."""
+
+    file: str
+    end: int
+    """The first ordinal there that it leaves out."""
+
+
+def base_of(meta: Record) -> Base:
     base = mapping(meta.get("history_base"))
-    return string(base.get("thread_id")), count(base.get("end_ordinal_exclusive"))
+    return Base(string(base.get("thread_id")), count(base.get("end_ordinal_exclusive")))
 
 
-def launcher_of(meta: Record) -> str:
+def _launcher_of(meta: Record) -> str:
     """The thread that started a subagent."""
-    return string(meta.get("parent_thread_id") or _spawn(meta).get("parent_thread_id"))
-
-
-def _spawn(meta: Record) -> Record:
-    return mapping(mapping(mapping(meta.get("source")).get("subagent")).get("thread_spawn"))
+    spawn = mapping(mapping(mapping(meta.get("source")).get("subagent")).get("thread_spawn"))
+    return string(meta.get("parent_thread_id") or spawn.get("parent_thread_id"))
 
 
 class Story(NamedTuple):
@@ -128,43 +147,57 @@ class Story(NamedTuple):
     ends: dict[str, int]
     """Where the live conversation leaves each file, by id. It never enters the others."""
     top: str
-    """The session that a subagent belongs to."""
+    """The session that a subagent belongs to. One whose parent is absent is a session of its own."""
     complete: bool
     """False when the last file has no header yet, and so may turn out to have a base."""
 
 
 def story(root: Path, path: str) -> Story:
     last = Rollout.at(path) or Rollout(Path(path).stem, Path(path).stem, path)
-    meta = first = header(path)
-    files, ends = [last], {last.id: sys.maxsize}
+    meta = header(path)
+    files = [last]
+    ends = {last.id: sys.maxsize}
     if last.id != last.session:
         own = _listing_with(root, last.id).sessions.get(last.session, [])
         files[:0] = [file for file in own if file.id == file.session or file.id < last.id]
-    while (base := base_of(meta))[0] not in ("", *ends) and (file := _find(root, base[0])):
-        ends[file.id], meta = base[1], header(file.path)
+    base = base_of(meta or {})
+    while base.file and base.file not in ends and (file := _find(root, base.file, last)):
+        ends[file.id] = base.end
         if file.session != last.session:
             files.insert(0, file)
-    launchers, meta = [], first
-    while (name := launcher_of(meta)) and name not in launchers:
-        launchers.append(name)
-        file = None if _spawn(meta).get("depth") == 1 else _find(root, name)
-        meta = header(file.path) if file else {}
-    return Story(files, ends, "".join(launchers[-1:]), bool(first))
+        base = base_of(header(file.path) or {})
+    return Story(files, ends, _top_session(root, last, meta or {}), meta is not None)
 
 
-def _find(root: Path, name: str) -> Rollout | None:
+def _top_session(root: Path, own: Rollout, meta: Record) -> str:
+    top = ""
+    seen = {"", own.session}
+    launcher = _launcher_of(meta)
+    while launcher not in seen and (file := _find(root, launcher, own)):
+        top = launcher
+        seen.add(launcher)
+        launcher = _launcher_of(header(file.path) or {})
+    return top
+
+
+def _find(root: Path, name: str, asker: Rollout) -> Rollout | None:
+    """What a file refers to is older than it is, so a recent listing that has the one would have the other."""
+    listing = _listing_with(root, asker.id)
+    if name not in listing.files and time.monotonic() - listing.made < LISTING_SECONDS:
+        return None
     return _listing_with(root, name).files.get(name)
 
 
-def titles(root: Path) -> dict[str, str]:
+def thread_names(root: Path) -> dict[str, list[str]]:
+    """Each session's names, oldest first."""
     path = f"{root}/session_index.jsonl"
-    return _read_titles(path, stamp_of(path))
+    return _read_names(path, stamp_of(path))
 
 
 @lru_cache(1)
-def _read_titles(path: str, stamp: str) -> dict[str, str]:
-    try:
-        entries = map(decoded, Path(path).read_bytes().splitlines())
-    except OSError:
-        return {}
-    return {string(entry.get("id")): string(entry.get("thread_name")) for entry in entries}
+def _read_names(path: str, stamp: str) -> dict[str, list[str]]:
+    names: dict[str, list[str]] = {}
+    with suppress(OSError):
+        for entry in map(decoded, Path(path).read_bytes().splitlines()):
+            names.setdefault(string(entry.get("id")), []).append(string(entry.get("thread_name")))
+    return names

@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from sessionview.model import Block, Span
 from sessionview.sources.agent import AgentSource, expanded
@@ -26,7 +27,14 @@ LATEST = 4
 """How many of the last messages may still gain parts: prompts can be queued behind a running reply."""
 SETTLING_SECONDS = 1
 
-_scans: dict[Path, tuple[object, list[Part]]] = {}
+
+class Scan(NamedTuple):
+    files: list[Part] | None
+    """The state of the database's files, if they were at rest."""
+    parts: list[Part]
+
+
+_scans: dict[Path, Scan] = {}
 
 
 @contextmanager
@@ -47,7 +55,8 @@ def _settled(database: str | Path) -> list[Part] | None:
 
 def _feed(parser: OpencodeParser, stored: Stored, heads: list[Head], at: int) -> int:
     """Parse the message at a position, which is also its span. Returns its size."""
-    head, first = heads[at], at
+    head = heads[at]
+    first = at
     while first and heads[first - 1].created == head.created:
         first -= 1
     data, parts = stored.content(head)
@@ -80,7 +89,7 @@ class SessionReader:
         if files and files == self.files and not behind:
             return None
         with _stored(self.path) as stored:
-            (now,) = survey(stored.db, stored.layout, LATEST, stored.name)[:1]
+            now = survey(stored.db, stored.layout, LATEST, stored.name)[0]
             if now.stamp == self.stamp and not behind:
                 self.files = files
                 return None
@@ -88,15 +97,17 @@ class SessionReader:
             self.stamp = now.stamp
             if not self._advance(stored, budget):
                 self._start()
-                self.stamp, self.files = "", None
+                self.stamp = ""
+                self.files = None
                 return Update([], [], reset=True)
         self.files = files
         return self.parser.take(caught_up=not self.stale and len(self.shapes) == len(self.heads), reset=reset)
 
     def _compare(self, stored: Stored) -> bool:
         """Take in the list of messages. Returns whether all that were read are still there, in their places."""
-        heads, before = stored.heads(), self.heads[: len(self.shapes)]
-        kept = [head[:3] for head in before] == [head[:3] for head in heads[: len(before)]]
+        heads = stored.heads()
+        before = self.heads[: len(self.shapes)]
+        kept = [head.identity for head in before] == [head.identity for head in heads[: len(before)]]
         if kept:
             recent = len(self.heads) - LATEST
             self.stale.update(at for at, head in enumerate(before) if at >= recent or head != heads[at])
@@ -108,7 +119,8 @@ class SessionReader:
 
     def _advance(self, stored: Stored, budget: int) -> bool:
         """Returns False if a message changed in a way that would leave blocks behind or out of order."""
-        parser, shapes = self.parser, self.shapes
+        parser = self.parser
+        shapes = self.shapes
         while budget > 0 and (self.stale or len(shapes) < len(self.heads)):
             at = min(self.stale, default=len(shapes))
             budget -= _feed(parser, stored, self.heads, at)
@@ -123,13 +135,17 @@ class SessionReader:
 class OpencodeSource(AgentSource):
     """Its root is the database. A part's path is the database's, `#` and the session's id."""
 
-    agent = command = name = "opencode"
-    resume, fork = "--session {}", "--session {} --fork"
+    agent = "opencode"
+    command = "opencode"
+    name = "opencode"
+    resume = "--session {}"
+    fork = "--session {} --fork"
     id_form = r"ses_[A-Za-z0-9_-]+"
 
     @classmethod
     def discover(cls) -> Sequence[Source]:
-        data, named = os.environ.get("XDG_DATA_HOME"), os.environ.get("OPENCODE_DB")
+        data = os.environ.get("XDG_DATA_HOME")
+        named = os.environ.get("OPENCODE_DB")
         folder = expanded(data or "~/.local/share") / "opencode"
         # Each release channel has a database of its own.
         channels = [Path(part.path) for part in find_files(folder, ".db", 0) if Path(part.path).match("opencode-*")]
@@ -146,11 +162,12 @@ class OpencodeSource(AgentSource):
         """An unchanged database is not opened: that can raise a file event, and so another scan without end."""
         try:
             files = _settled(self.root)
-            if not files or files != _scans.get(self.root, (None,))[0]:
-                _scans[self.root] = files, self._parts()
+            last = _scans.get(self.root)
+            if not files or not last or files != last.files:
+                _scans[self.root] = Scan(files, self._parts())
         except FileNotFoundError:
             return []
-        return _scans[self.root][1]
+        return _scans[self.root].parts
 
     def _parts(self) -> list[Part]:
         with reading(self.root) as db:
@@ -170,7 +187,8 @@ class OpencodeSource(AgentSource):
 
     def fetch(self, path: str, wanted: Mapping[str, Sequence[Span]]) -> list[Block]:
         with _stored(path) as stored:
-            parser, heads = OpencodeParser(stored.name), stored.heads()
+            parser = OpencodeParser(stored.name)
+            heads = stored.heads()
             parser.introduce(stored.row, stored.top(), "", [])
             for at in sorted({at for spans in wanted.values() for at, _ in spans if at < len(heads)}):
                 _feed(parser, stored, heads, at)
