@@ -82,6 +82,8 @@ class Witness:
         return block
 
     def _executed(self, block: Block, event: Record) -> None:
+        if block.id in self.activity.confirmed:
+            return
         output = string(event.get("aggregated_output"))
         for running in self.activity.running.values():
             if running.id == block.id and running.call:

@@ -36,6 +36,11 @@ class Outcome:
     failed: bool = False
     status: str = ""
 
+    @property
+    def is_whole(self) -> bool:
+        """The command has ended, and its output was not cut for the model."""
+        return self.code is not None and " truncated…" not in self.output
+
 
 def handle_of(kind: str, number: object) -> str:
     """Commands are `session`s and scripts are `cell`s, and each kind has its own numbers."""

@@ -55,7 +55,7 @@ class Activity:
         self.labels: dict[str, str] = {}
         """By handle, what to call it."""
         self.confirmed: set[str] = set()
-        """The ids of the blocks that an event has completed. It knows better than the output does."""
+        """The ids of the blocks whose result is final: from an event, or from a command's whole output."""
         self.unconfirmed: dict[str, Block] = {}
         """The latest commands and edits, whose events may yet come. They are copies without the output."""
         self.unannounced: list[Block] = []
@@ -179,9 +179,13 @@ class Activity:
     def _settle(self, block: Block, outcome: Outcome, name: str) -> None:
         """Complete a call from what the model was told. An event that follows would know it as `name`."""
         call = block.call
-        if not call or block.id in self.confirmed:
+        if not call:
             return
-        if call.action == "agent":
+        if block.id in self.confirmed:
+            if call.action == "bash" and outcome.is_whole and len(outcome.output) > len(call.output or ""):
+                call.output = outcome.output  # An event may lack what a command printed in its first moments.
+                self.parser.amend(block)
+        elif call.action == "agent":
             self.team.spawned(block, call, outcome)
         elif call.name in team.TOOLS:
             self.team.answered(block, call, outcome)
@@ -190,6 +194,8 @@ class Activity:
         else:
             self._finish(block, call, outcome)
             self._remember(name, block, call)
+            if call.action == "bash" and outcome.is_whole:
+                self.confirmed.add(block.id)
 
     def _finish(self, block: Block, call: Call, outcome: Outcome) -> None:
         # A script prints `{}` for a tool that has nothing to say.
@@ -217,7 +223,10 @@ class Activity:
             if outcome.code is None:
                 self._add_output(command, output)
             else:
-                self.parser.finish(command, (command.call.output or "") + output, outcome.code)
+                ended = Outcome((command.call.output or "") + output, outcome.code)
+                self.parser.finish(command, ended.output, ended.code)
+                if ended.is_whole:
+                    self.confirmed.add(command.id)
         if outcome.code is not None:
             del self.running[polled_by(call)]
         self._end_poll(poll, outcome)
