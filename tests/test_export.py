@@ -5,7 +5,6 @@ import os
 import re
 import subprocess
 import sys
-from argparse import Namespace
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -14,22 +13,20 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from sessionview import export
-from sessionview.cli.commands import show
 from sessionview.demo.screenshot import screenshot
 from sessionview.demo.script import Script
 from sessionview.export import prose
 from sessionview.export.data import dumps, session_json
-from sessionview.export.masking import Masker
+from sessionview.export.documents import document
+from sessionview.export.files import proposed_path, save
+from sessionview.export.options import Options
 from sessionview.export.styles import Styles
 from sessionview.model import Problem
 from sessionview.transcript import Transcript
 from tests.conftest import indexed
+from tests.secret_forms import RANDOM
 
-RANDOM = "Zq8Xw3Lm5Tn7Vb2Kd9Rf4Hs6Jp1Gc0YaEuIo"
-API_KEY = "sk-" + "ant-api03-" + RANDOM
-KEY_LINES = [RANDOM + "+" + RANDOM[::-1], RANDOM[::-1] + "/" + RANDOM, "Qm9w=="]
-PRIVATE_KEY = "\n".join(["-----BEGIN RSA " + "PRIVATE KEY-----", *KEY_LINES, "-----END RSA " + "PRIVATE KEY-----"])
+READABLE = ["text", "markdown", "html", "json"]
 HOSTILE = (
     "<script>alert(1)</script> <img src=x onerror=alert(1)> [click](javascript:alert(1)) "
     "![pixel](https://example.invalid/p.png) &#27;[2J \x1b]0;title\x07\u202e\n\n</details></pre><!--\n\n````\nopen"
@@ -61,27 +58,14 @@ def opened(root):
     def open_script(script):
         script.save(root)
         history = indexed()
-        session = history.find(script.id)
-        thread = history.main_thread(session)
-        return history, session, thread, list(Transcript.whole(thread).blocks.values())
+        return history, history.find(script.id)
 
     return open_script
 
 
 @pytest.fixture
 def exported(opened):
-    return lambda script, format, **options: export.document(*opened(script), export.Options(format, **options))
-
-
-@pytest.fixture
-def shown(opened, capsys):
-    def run(script, **flags):
-        absent = dict.fromkeys(["format", "output", "force", "no_tools", "no_thinking", "keep_secrets", "turn"])
-        history, session = opened(script)[:2]
-        assert show.run(history, Namespace(target=session.id, **absent | flags)) == 0
-        return capsys.readouterr()
-
-    return run
+    return lambda script, format, **options: document(*opened(script), Options(format, **{"rewound": True} | options))
 
 
 def story():
@@ -137,23 +121,12 @@ def test_text_shows_everything_and_breaks_no_line(exported):
     assert {"┊ ❯ Rewrite it in Rust", "❯ Who calls it?", "Fixed in one line."} <= set(lines)
 
 
-@pytest.mark.parametrize("format", export.SUFFIXES)
+@pytest.mark.parametrize("format", READABLE)
 def test_tools_and_thinking_can_be_left_out(exported, format):
     script = story()
     wanted = "Probably the regex", "pytest -q", "Only the feed"
     for options, present in [({}, [1, 1, 1]), ({"tools": False}, [1, 0, 1]), ({"thinking": False}, [0, 1, 1])]:
         assert [words in exported(script, format, **options).text for words in wanted] == present
-
-
-def test_turns_and_what_copying_gives(opened):
-    script = story().tool("ExitPlanMode", {"plan": "# Plan\n1. Do it"}, "Approved").read("a.py", "pass")
-    blocks = opened(script.bash("cat <<E\n\tx\nE", "x"))[3]
-    assert export.turn_of(blocks, blocks[2].id) == export.turn_of(blocks, blocks[0].id) == blocks[:5]
-    assert export.turn_of(blocks, blocks[-1].id) == blocks[7:]
-    assert export.turn_of(blocks, "gone") == []
-    copied = list(map(export.source_text, blocks))
-    assert copied[3:5] == [blocks[3].call.diffs[0].unified(), "Fixed in **one** line."]
-    assert copied[-3:] == ["# Plan\n1. Do it", "1\tpass", "cat <<E\n\tx\nE"]
 
 
 def test_html_folds_subagents_and_marks_rewinds_and_changes(exported):
@@ -169,6 +142,28 @@ def test_html_folds_subagents_and_marks_rewinds_and_changes(exported):
     assert page.having("content")[0].startswith("default-src 'none'")
     assert f"'sha256-{digest}'" in page.having("content")[0]
     assert (".ansi-1{" in sheet, "url(" in sheet, page.having("style")) == (True, False, [])
+
+
+def test_html_opens_with_the_changes_each_linked_to_its_edit(exported):
+    script = story().bash("git commit -m '<b>Slugs'", "[main 1a2b3c4] <b>Slugs\n 1 file changed")
+    text = exported(script, "html").text
+    summary = Parsed(re.search(r'<details class="fold call changes".*?</details>', text, re.S)[0])
+    assert summary.text.split() == [
+        "Changes",
+        "1",
+        "file,",
+        "1",
+        "commit",
+        "+1",
+        "−1slug.py",
+        "+1",
+        "−1",
+        "1a2b3c4",
+        "<b>Slugs",
+    ]
+    assert summary.having("href") == ["#edit-1"]
+    assert "edit-1" in Parsed(text).having("id")
+    assert "fold call changes" not in exported(script, "html", tools=False).text
 
 
 def test_only_real_images_are_embedded(exported):
@@ -242,66 +237,14 @@ def test_ordinary_markdown_is_kept_as_it_was_written():
     assert prose.to_markdown(text) == text
 
 
-@pytest.mark.parametrize(
-    "form",
-    [
-        "sk-" + "proj-{}",
-        "gh" + "p_{}",
-        "gh" + "p\\_{}",
-        "github" + "_pat_{}",
-        "xox" + "b-1234-{}",
-        "AI" + "za{}",
-        "sk_" + "live_{}",
-        "line\\nhf" + "_{}",
-        "ey" + "JhbGciOiJIUzI1NiJ9.ey" + "JzdWIiOiIxMjM0In0.{}",
-        "AWS_SECRET_ACCESS_KEY={}",
-        '"accessToken": "{}"',
-        "client_secret: {}",
-        "-H 'Authorization: Bearer {}'",
-        "postgres://ada:{}@db/blog",
-        "İ DB_PASSWORD={}",
-    ],
-)
-def test_credentials_are_recognised(form):
-    masker = Masker()
-    masked = masker.text(f"before {form.format(RANDOM)} after")
-    assert re.fullmatch(r"before .*\[masked\].* after", masked)
-    assert (RANDOM[:6] in masked, RANDOM[-6:] in masked, masker.count) == (False, False, 1)
-
-
-def test_code_that_only_speaks_of_credentials_is_left_alone():
-    text = (
-        "token = get_access_token_v2_from_env()\napi_key = settings.oauth2_api_key_value\npassword: str\n"
-        'password = "${DB_PASSWORD}"\nmax_token = 1000000000000000000\ntask-runner-0123456789abcdefghijklmn\n'
-        "postgres://ada:$PASSWORD@db http://localhost:3000/a@b cache_key=9f86d081884c7d659a2feaa0c55ad015\n"
-        'if line == "-----BEGIN ' + 'PRIVATE KEY-----": parse_the_key(line)'
-    )
-    assert Masker().text(text) == text
-
-
-@pytest.mark.parametrize("format", ["markdown", "html"])
-def test_credentials_are_masked_everywhere_and_counted(exported, format):
-    coloured = f"\x1b[1m{API_KEY[:5]}\x1b[31m{API_KEY[5:20]}\x1b[0m{API_KEY[20:]}"
-    script = Script().prompt(f"{API_KEY} {'x' * 115} {API_KEY}").think(API_KEY).bash(f"KEY={API_KEY} make", coloured)
-    script.edit("a.py", "k = 1\n", f"k = '{API_KEY}'\n").write("id", PRIVATE_KEY).read("id", PRIVATE_KEY)
-    script.tool("mcp__db__login", {"auth": {"password": RANDOM[-12:]}}, json.dumps({"pem": PRIVATE_KEY}))
-    script.report(script.agent("Look", API_KEY).bash("env", API_KEY), API_KEY)
-    script.persisted("env", "line\n" * 9000 + API_KEY).reply(f"`{API_KEY}`")
-    document, kept = exported(script, format), exported(script, format, mask=False)
-    text = Parsed(document.text).text if format == "html" else document.text
-    assert [part for part in (RANDOM[:6], RANDOM[-6:], RANDOM[::-1][:6], KEY_LINES[2]) if part in text] == []
-    assert (document.masked, "3 credentials masked" in text) == (3, True)
-    assert (kept.masked, API_KEY in kept.text) == (0, True)
-
-
 def test_the_proposed_path_is_new_and_outside_any_repository(opened, home):
-    session = opened(Script().title(f"Fix ../the key {API_KEY}").prompt("Hi"))[1]
-    first = export.proposed_path(session, ".html")
+    session = opened(Script().title(f"Fix ../the key {RANDOM}").prompt("Hi"))[1]
+    first = proposed_path(session, ".html")
     assert first == home / f"fix-the-key-masked-{session.id[:8]}.html"
     first.touch()
-    assert export.proposed_path(session, ".html") == first.with_stem(first.stem + "-2")
+    assert proposed_path(session, ".html") == first.with_stem(first.stem + "-2")
     (home / ".git").mkdir()
-    assert not export.proposed_path(session, ".html").is_relative_to(home)
+    assert not proposed_path(session, ".html").is_relative_to(home)
 
 
 def test_saving_is_private_whole_and_never_silent(home, monkeypatch):
@@ -310,48 +253,17 @@ def test_saving_is_private_whole_and_never_silent(home, monkeypatch):
 
     path = home / "out/a.md"
     with pytest.raises(Problem, match="No such file"):
-        export.save(path, b"first")
+        save(path, b"first")
     path.parent.mkdir()
-    export.save(path, b"first")
+    save(path, b"first")
     with pytest.raises(Problem, match="already exists"):
-        export.save(path, b"second")
+        save(path, b"second")
     path.chmod(0o644)
-    export.save(path, b"third", overwrite=True)
+    save(path, b"third", overwrite=True)
     monkeypatch.setattr(os, "fsync", fail)
     with pytest.raises(Problem, match="No space left"):
-        export.save(path, b"fourth", overwrite=True)
+        save(path, b"fourth", overwrite=True)
     assert (path.read_bytes(), path.stat().st_mode & 0o777, os.listdir(path.parent)) == (b"third", 0o600, ["a.md"])
-
-
-def test_show_takes_the_format_from_the_suffix_and_reports_masking(shown, home):
-    script = story().reply(API_KEY)
-    assert shown(script, output=home / "a.html") == ("", "Masked 1 credential; --keep-secrets keeps them.\n")
-    assert (home / "a.html").read_text().startswith("<!doctype html>")
-    with pytest.raises(Problem, match="--force replaces it"):
-        shown(script, output=home / "a.html")
-    assert shown(script, output=home / "a.html", force=True, keep_secrets=True, format="markdown") == ("", "")
-    assert (home / "a.html").read_text().startswith("# Accented slugs\n")
-
-
-def test_show_counts_turns_on_the_live_branch(shown):
-    script = story()
-    for turn, prompt in (1, "Why is it mangled?"), (2, "Who calls it?"), (-1, "Who calls it?"):
-        assert re.findall("❯ (.*)", shown(script, turn=turn).out) == [prompt]
-    for turn in 0, 3, -3:
-        with pytest.raises(Problem, match="has 2 turns"):
-            shown(script, turn=turn)
-
-
-def test_show_is_coloured_only_on_a_terminal(shown, monkeypatch):
-    script = story()
-    assert "\x1b" not in shown(script).out
-    monkeypatch.setenv("COLORTERM", "truecolor")
-    monkeypatch.setattr(os, "get_terminal_size", lambda _: os.terminal_size((60, 20)))
-    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
-    monkeypatch.setattr(sys.stdout, "fileno", lambda: 1)
-    out = shown(script).out
-    assert "\x1b[38;2;236;127;134m1 failed" in out
-    assert max(map(len, re.sub(r"\x1b\[[\d;]*m", "", out).split("\n"))) == 60
 
 
 def test_json_needs_no_renderer():
@@ -363,11 +275,8 @@ def test_json_needs_no_renderer():
 def test_real_sessions_export_in_every_format(samples, folder):
     history = indexed(samples / folder)
     for session in history.sessions.values():
-        thread = history.main_thread(session)
-        blocks = list(Transcript.whole(thread).blocks.values())
-        text, markdown, html, data = (
-            export.document(history, session, thread, blocks, export.Options(format)) for format in export.SUFFIXES
-        )
+        blocks = Transcript.whole(history.main_thread(session)).blocks
+        text, markdown, html, data = (document(history, session, Options(format, rewound=True)) for format in READABLE)
         assert text.text.startswith(session.title[:20])
         assert len(json.loads(data.text)["blocks"]) == len(blocks)
         assert (markdown.masked, html.masked) == (0, 0)

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterator
 from datetime import UTC, datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import orjson
 
 from sessionview.model import Block, Session, Status
 from sessionview.status import ended_mid_turn
 from sessionview.text import full_output, shallow
+
+if TYPE_CHECKING:
+    from sessionview.export.excerpt import Excerpt
 
 _STEERING = re.compile("[\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")
 _SURROGATES = re.compile("[\ud800-\udfff]")
@@ -45,6 +48,9 @@ def session_json(session: Session, status: Status | None = None) -> dict[str, An
         "bytes": session.size,
         "automated": session.automated,
         "archived": session.archived,
+        "hidden": session.hidden,
+        "deleted": session.deleted,
+        "continued_in": session.continued_in or None,
         "status": status.state if status else None,
         "status_on": (status.on or None) if status else None,
         "status_since": iso_time(status.since) if status else None,
@@ -52,29 +58,66 @@ def session_json(session: Session, status: Status | None = None) -> dict[str, An
     }
 
 
-def block_json(block: Block) -> dict[str, Any]:
+def block_json(block: Block, turn: int | None = None) -> dict[str, Any]:
     data: dict[str, Any] = {
         "id": block.id,
         "kind": block.kind,
+        "sort": block.sort or None,
+        "turn": turn,
         "text": block.text,
         "time": iso_time(block.time),
         "abandoned": block.abandoned,
         "inherited": block.inherited,
     }
-    if (call := block.call) and block.kind != "notice":
+    call = block.call
+    if call and block.kind != "notice":
         data["output"] = None if call.output is None else full_output(call)
     if call and block.kind == "tool":
-        diff = "".join(diff.unified() for diff in call.diffs or () if diff.hunks)
-        data |= {"name": call.name, "input": call.input, "failed": block.failed, "diff": diff or None}
+        data["name"] = call.name
+        data["input"] = call.input
+        data["failed"] = block.failed
+        data["diff"] = "".join(diff.unified() for diff in call.diffs or () if diff.hunks) or None
+        data["remarks"] = [remark._asdict() for remark in call.remarks]
     if block.image and block.image.url:
         data["url"] = block.image.url
     return data
 
 
-def transcript_json(session: Session, blocks: Iterable[Block]) -> str:
-    """Block by block, since orjson crashes the process when a huge document finds no memory."""
-    listed = ",".join([dumps(block_json(block)) for block in blocks])
-    return f'{{"session":{dumps(session_json(session))},"blocks":[{listed}]}}\n'
+def transcript_json(session: Session, status: Status | None, excerpt: Excerpt) -> str:
+    """Put together block by block, since orjson crashes the process when a huge document finds no memory."""
+    fields = {
+        "session": dumps(session_json(session, status)),
+        "blocks": _blocks_json(excerpt),
+        "subagents": f"[{','.join(_subagents_json(excerpt))}]",
+    }
+    if excerpt.focus:
+        fields["around"] = dumps({"block": excerpt.focus, "subagent": excerpt.name or None})
+    return _object(fields) + "\n"
+
+
+def _blocks_json(excerpt: Excerpt) -> str:
+    listed = ",".join([dumps(block_json(block, excerpt.turns[block.id])) for block in excerpt.blocks])
+    return f"[{listed}]"
+
+
+def _subagents_json(parent: Excerpt) -> Iterator[str]:
+    """Side by side, however they are nested."""
+    for block_id, children in parent.subagents.items():
+        for child in children:
+            yield _object(
+                {
+                    "id": dumps(child.name),
+                    "parent": dumps(parent.name or None),
+                    "started_by": dumps(block_id or None),
+                    "blocks": _blocks_json(child),
+                }
+            )
+            yield from _subagents_json(child)
+
+
+def _object(fields: dict[str, str]) -> str:
+    """Of values that are JSON already."""
+    return "{" + ",".join(f'"{name}":{value}' for name, value in fields.items()) + "}"
 
 
 def dumps(data: object) -> str:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 import re
-from itertools import count
 from pathlib import Path
+from tempfile import gettempdir
 
 from sessionview import config
 from sessionview.files import replacing
@@ -14,17 +14,32 @@ from sessionview.model import Problem, Session
 
 def proposed_path(session: Session, suffix: str) -> Path:
     """A new file outside any repository, since transcripts hold secrets and `git add .` takes everything."""
-    from tempfile import gettempdir
+    folder = _folder()
+    stem = _stem(session)
+    path = folder / f"{stem}{suffix}"
+    number = 1
+    while os.path.lexists(path):
+        number += 1
+        path = folder / f"{stem}-{number}{suffix}"
+    return path
 
+
+def _folder() -> Path:
+    temporary = Path(gettempdir())
+    for place in (Path.home() / "Downloads", Path.home(), config.data_folder(), temporary, Path("/var/tmp")):
+        if os.access(place, os.W_OK) and place.is_dir() and not _in_repository(place):
+            return place
+    return temporary
+
+
+def _stem(session: Session) -> str:
+    """Only plain words of the title, so that no secret ends up in a file's name."""
     from sessionview.export.masking import Masker
 
-    places = [Path.home() / "Downloads", Path.home(), config.data_folder(), Path(gettempdir()), Path("/var/tmp")]
-    usable = (place for place in places if os.access(place, os.W_OK) and place.is_dir() and not _in_repository(place))
-    folder = next(usable, Path(gettempdir()))
     words = re.findall(r"[^\W_]+", Masker().text(session.title).lower())
-    stem = "-".join(["-".join(words)[:40].rstrip("-") or "session", re.sub(r"\W", "", session.id)[:8]])
-    paths = (folder / f"{stem}{f'-{number}' * (number > 1)}.{suffix.lstrip('.')}" for number in count(1))
-    return next(path for path in paths if not os.path.lexists(path))
+    topic = "-".join(word for word in words if word.isalpha())[:40].rstrip("-")
+    short_id = re.sub(r"\W", "", session.id)[:8]
+    return f"{topic or 'session'}-{short_id}"
 
 
 def _in_repository(folder: Path) -> bool:

@@ -5,24 +5,26 @@ from __future__ import annotations
 import base64
 import hashlib
 from collections.abc import Iterable
-from dataclasses import replace
 from html import escape
 
+from sessionview.changes.gathering import Summary
+from sessionview.changes.net import FileChange
 from sessionview.export import prose, wording
+from sessionview.export.excerpt import Excerpt
 from sessionview.export.masking import Masker
-from sessionview.export.selection import selected
 from sessionview.export.styles import Styles
 from sessionview.export.text import unwrapped
-from sessionview.history import History
 from sessionview.model import Block, Call, Session
-from sessionview.render import tools, words
-from sessionview.render.blocks import can_fold, first_fold
+from sessionview.render import diff, plaintext, tools, words
+from sessionview.render.blocks import can_fold, first_fold, is_verbatim
 from sessionview.render.picture import Picture
 from sessionview.render.rows import Line
 from sessionview.text import clean, full_output, one_line
-from sessionview.transcript import Thread, Transcript, load_image
+from sessionview.transcript import load_image
 
-DEEPEST_SUBAGENT = 20
+HEADLINE_LENGTH = 200
+OPEN_SUMMARY = 12
+"""A summary of changes with more items than this starts folded."""
 LARGE_TITLE_LENGTH = 60
 OUTLINE_FROM = 3
 """With fewer prompts than this, a page has no outline."""
@@ -44,6 +46,7 @@ _PAGE = """\
 <header><h1 class="{kind}">{title}</h1><p>{facts}</p></header>
 {outline}
 <main>
+{summary}
 {blocks}
 </main>
 <footer>{footer}</footer>
@@ -52,74 +55,83 @@ _PAGE = """\
 """
 
 
-class Page:
-    def __init__(self, history: History, session: Session, masker: Masker, thinking: bool) -> None:
-        self.history, self.session, self.masker, self.thinking = history, masker.session(session), masker, thinking
+class HtmlPage:
+    def __init__(self, session: Session, masker: Masker) -> None:
+        """The session, and the blocks to come, are masked already."""
+        self.session = session
+        self.masker = masker
         self.styles = Styles()
         self._outline: list[str] = []
-        self._threads: list[Thread] = []
-        """The thread in hand, after those that led to it."""
+        self._edit_anchors: dict[str, str] = {}
+        """By block."""
 
-    def render(self, thread: Thread, blocks: Iterable[Block]) -> str:
-        body = self._thread(thread, blocks)
+    def render(self, excerpt: Excerpt, changes: Summary | None) -> str:
+        body = self._thread(excerpt)
+        summary = self._changes(changes) if changes else ""
         sheet = self.styles.sheet()
         digest = base64.b64encode(hashlib.sha256(sheet.encode()).digest()).decode()
-        masked = [wording.masked_note(self.masker.count)] if self.masker.count else []
         return _PAGE.format(
             policy=f"{_POLICY}; style-src 'sha256-{digest}'",
             title=escape(wording.title(self.session)),
             kind="title" if len(self.session.title) <= LARGE_TITLE_LENGTH else "opening",
             sheet=sheet,
-            facts=_listed(wording.facts(self.session)),
+            facts=_listed(wording.facts(self.session, excerpt.scope)),
             outline=f"<nav>{''.join(self._outline)}</nav>" if len(self._outline) >= OUTLINE_FROM else "",
+            summary=summary,
             blocks=body,
-            footer=_listed([wording.identity(self.session), *masked, "exported by sessionview"]),
+            footer=_listed([*wording.footer(self.session, self.masker.count), "exported by sessionview"]),
         )
 
-    def _thread(self, thread: Thread, blocks: Iterable[Block]) -> str:
-        self._threads.append(thread)
-        parts = []
-        for note, stretch in wording.stretches(blocks):
-            inner = "\n".join([self._block(thread, block) for block in stretch])
+    def _thread(self, excerpt: Excerpt) -> str:
+        sections = []
+        for note, stretch in wording.stretches(excerpt.blocks):
+            inner = "\n".join([self._block(excerpt, block) for block in stretch])
             kind = "rewound" if note == wording.REWOUND else "inherited"
-            parts.append(_fold(f"aside {kind}", note, inner, True) if note else inner)
-        self._threads.pop()
-        return "\n".join(parts)
+            sections.append(_fold(f"aside {kind}", note, inner, is_open=True) if note else inner)
+        return "\n".join(sections)
 
-    def _block(self, thread: Thread, original: Block) -> str:
-        if original.kind == "image":
-            original = replace(original, image=load_image(thread, original))
-        block = self.masker.block(original)
+    def _block(self, excerpt: Excerpt, block: Block) -> str:
+        is_open = first_fold(block) != "closed" or block.id == excerpt.focus
         if block.kind == "prompt":
-            return self._prompt(block)
+            return self._prompt(excerpt, block)
+        if block.sort == "feedback":
+            return f'<section class="prompt feedback"><time>{wording.FEEDBACK}</time>{_as_typed(block.text)}</section>'
         if block.kind == "reply":
             return self._prose(block.text, "reply")
         if block.kind == "thinking":
-            gist = one_line(block.text, 200).replace("**", "")
-            return _fold("thinking", self._heading("Thinking", gist), self._prose(block.text))
-        if block.image:
-            return _figure(Picture(block.image))
+            gist = one_line(block.text, HEADLINE_LENGTH).replace("**", "")
+            return _fold("thinking", self._heading("Thinking", gist), self._prose(block.text), is_open)
+        if block.kind == "image":
+            return _figure(Picture(load_image(excerpt.thread, block)))
         if block.call and block.kind == "command":
-            return self._command(block, block.call)
+            return self._command(block, block.call, is_open)
+        subagents = self._subagents(excerpt.subagents.get(block.id, []))
         if block.call and block.kind == "tool":
-            return self._call(block, block.call, self._subagent(thread, original))
+            return self._call(block, block.call, subagents, is_open)
         headline, _, rest = block.text.strip().partition("\n")
-        rest = block.text if len(headline) > 200 else rest
-        title = self.styles.line([(one_line(headline, 200), "bad" if block.failed else "")])
-        return _fold(block.kind, title, self._prose(rest), first_fold(block) == "open")
+        if len(headline) > HEADLINE_LENGTH:
+            rest = block.text
+        title = self.styles.line([(one_line(headline, HEADLINE_LENGTH), "bad" if block.failed else "")])
+        body = self._verbatim(rest) if is_verbatim(block) else self._prose(rest)
+        return _fold(block.kind, title, body + subagents, is_open)
+
+    def _verbatim(self, text: str) -> str:
+        return self.styles.rows(unwrapped(plaintext.output(text))) if text.strip() else ""
 
     def _prose(self, text: str, names: str = "") -> str:
         names = f"prose {names}".strip()
         return f'<div class="{names}">{prose.to_html(text, self.styles)}</div>' if text.strip() else ""
 
-    def _prompt(self, block: Block) -> str:
-        anchor, when = "", words.stamp(block.time) if block.time else ""
-        if len(self._threads) == 1 and not block.abandoned:
-            name = f"prompt-{len(self._outline) + 1}"
-            self._outline.append(f'<a href="#{name}">{escape(one_line(block.text, 120)) or "Image"}</a>')
-            anchor = f' id="{name}"'
-        text = escape(clean(block.text).strip("\n"), quote=False)
-        return f'<section class="prompt"{anchor}><time>{when}</time><div>{text}</div></section>'
+    def _prompt(self, excerpt: Excerpt, block: Block) -> str:
+        anchor = ""
+        turn = excerpt.turns[block.id]
+        if turn and not excerpt.name:
+            gist = escape(one_line(block.text, 120)) or "Image"
+            self._outline.append(f'<a href="#prompt-{turn}"><i>{turn}</i>{gist}</a>')
+            anchor = f' id="prompt-{turn}"'
+        when = words.stamp(block.time) if block.time else ""
+        text = self._prose(block.text) if block.sort == "plan" else _as_typed(block.text)
+        return f'<section class="prompt"{anchor}><time>{when}</time>{text}</section>'
 
     def _heading(self, name: str, target: str, outcome: Line = ()) -> str:
         return (
@@ -130,53 +142,109 @@ class Page:
     def _rows(self, block: Block, call: Call) -> str:
         return self.styles.rows(unwrapped(tools.body_of(block, call, self.session.cwd)))
 
-    def _command(self, block: Block, call: Call) -> str:
-        name, _, target = one_line(block.text).partition(" ")
-        name, target = ("!", one_line(block.text[1:])) if call.action == "bash" else (name, target)
+    def _command(self, block: Block, call: Call, is_open: bool) -> str:
+        if call.action == "bash":
+            heading = self._heading("!", one_line(block.text.removeprefix("!")))
+        else:
+            name, _, arguments = one_line(block.text).partition(" ")
+            heading = self._heading(name, arguments)
         body = self._rows(block, call) if can_fold(block) else ""
-        return _fold("call command", self._heading(name, target), body, first_fold(block) != "closed")
+        return _fold("call command", heading, body, is_open)
 
-    def _call(self, block: Block, call: Call, subagent: str) -> str:
+    def _call(self, block: Block, call: Call, subagents: str, is_open: bool) -> str:
         target = tools.target_of(block, call, self.session.cwd)
         heading = self._heading(tools.name_of(call), target, tools.outcome_of(block, call))
-        if call.action == "agent":
+        if call.workflow:
+            body = self._rows(block, call) + subagents
+        elif call.action == "agent":
             # A subagent's transcript starts with its task and, unless it failed, ends with its report.
-            report = "" if subagent and not block.failed else self._prose(full_output(call))
-            body = f'<div class="thread">{subagent or self._prose(call.body, "muted")}{report}</div>'
+            report = "" if subagents and not block.failed else self._prose(full_output(call))
+            body = f'<div class="thread">{subagents or self._prose(call.body, "muted")}{report}</div>'
         elif call.action == "plan" and call.body:
             body = self._prose(call.body, "plan") + self._prose(full_output(call) if block.failed else "")
         else:
             body = self._rows(block, call)
-        return _fold("call", heading, body, first_fold(block) != "closed")
+        for remark in call.remarks:
+            title = self.styles.line([(one_line(remark.headline), "bad" if remark.failed else "")])
+            body += _fold("notice", title, self._verbatim(remark.text), is_open=True)
+        anchor = ""
+        if call.diffs:
+            anchor = f"edit-{len(self._edit_anchors) + 1}"
+            self._edit_anchors[block.id] = anchor
+        return _fold("call", heading, body, is_open, anchor)
 
-    def _subagent(self, thread: Thread, block: Block) -> str:
-        child = self.history.subagent_of(self.session, thread, block)
-        if not child or child in self._threads or len(self._threads) > DEEPEST_SUBAGENT:
+    def _subagents(self, subagents: list[Excerpt]) -> str:
+        """One is shown as it is. Of a workflow's many, each is folded under its task."""
+        if len(subagents) == 1:
+            return self._thread(subagents[0])
+        folds = []
+        for subagent in subagents:
+            task = next((block.text for block in subagent.blocks if block.kind == "prompt"), "")
+            heading = self._heading("Agent", one_line(task, HEADLINE_LENGTH))
+            folds.append(_fold("call", heading, f'<div class="thread">{self._thread(subagent)}</div>'))
+        return "".join(folds)
+
+    def _changes(self, changes: Summary) -> str:
+        """The files that were changed, each linked to its first edit, then commits and pull requests."""
+        items = [self._changed_file(file) for file in changes.files]
+        for commit in changes.commits:
+            items.append(f"<code>{self._masked(commit.hash or 'commit')}</code> {self._masked(commit.subject)}")
+        for address in map(self._masked, changes.pull_requests):
+            is_link = address.startswith("https://")
+            items.append(f'<a href="{address}" rel="noreferrer">{address}</a>' if is_link else address)
+        if not items:
             return ""
-        try:
-            blocks = Transcript.whole(child).blocks.values()
-        except OSError:
-            return ""
-        return self._thread(child, selected(blocks, True, self.thinking))
+        counts = {
+            "file": len(changes.project_files),
+            "commit": len(changes.commits),
+            "pull request": len(changes.pull_requests),
+        }
+        gist = ", ".join(words.counted(count, noun) for noun, count in counts.items() if count)
+        heading = self._heading("Changes", gist, diff.counts(changes.added, changes.removed))
+        listed = "".join(f"<li>{item}</li>" for item in items)
+        return _fold("call changes", heading, f"<ul>{listed}</ul>", is_open=len(items) <= OPEN_SUMMARY)
+
+    def _changed_file(self, file: FileChange) -> str:
+        name = self._masked(words.short_path(file.name))
+        anchors = [self._edit_anchors[edit.block.id] for edit in file.edits if edit.block.id in self._edit_anchors]
+        if anchors:
+            name = f'<a href="#{anchors[0]}">{name}</a>'
+        remarks: list[str] = [] if file.state == "modified" else [file.state]
+        if not file.inside:
+            remarks.append("outside the project")
+        said = self._masked(" · ".join([*remarks, *file.notes]))
+        return f'{name} {self.styles.line(diff.counts(file.added, file.removed))} <span class="muted">{said}</span>'
+
+    def _masked(self, text: str) -> str:
+        return escape(one_line(self.masker.text(text), 1000))
+
+
+def _as_typed(text: str) -> str:
+    typed = escape(clean(text).strip("\n"), quote=False)
+    return f'<div class="typed">{typed}</div>'
 
 
 def _listed(texts: Iterable[str]) -> str:
     return " ".join(f"<span>{escape(text)}</span>" for text in texts)
 
 
-def _fold(names: str, heading: str, body: str, is_open: bool = False) -> str:
+def _fold(names: str, heading: str, body: str, is_open: bool = False, anchor: str = "") -> str:
+    attributes = f'class="fold {names}"'
+    if anchor:
+        attributes += f' id="{anchor}"'
     if not body:
-        return f'<div class="fold {names}"><div class="summary">{heading}</div></div>'
-    return (
-        f'<details class="fold {names}"{" open" * is_open}><summary class="summary">{heading}</summary>{body}</details>'
-    )
+        return f'<div {attributes}><div class="summary">{heading}</div></div>'
+    if is_open:
+        attributes += " open"
+    return f'<details {attributes}><summary class="summary">{heading}</summary>{body}</details>'
 
 
 def _figure(picture: Picture) -> str:
     """Only what decodes as an image is embedded, under the type that it turned out to have."""
     picture.decode()
-    image = ""
-    if picture.size:
-        kind = "jpeg" if picture.format == "MPO" else picture.format.lower()
-        image = f'<img alt="Image" src="data:image/{kind};base64,{base64.b64encode(picture.data).decode()}">'
-    return f"<figure>{image}<figcaption>{'' if image else 'Image: '}{escape(picture.label)}</figcaption></figure>"
+    label = escape(picture.label)
+    if not picture.size:
+        return f"<figure><figcaption>Image: {label}</figcaption></figure>"
+    kind = "jpeg" if picture.format == "MPO" else picture.format.lower()
+    source = f"data:image/{kind};base64,{base64.b64encode(picture.data).decode()}"
+    return f'<figure><img alt="Image" src="{source}"><figcaption>{label}</figcaption></figure>'

@@ -74,7 +74,9 @@ class Masker:
         if text in self._found and not named_secret:
             return text
         seen = _UNSEEN.sub("", text)
-        places = [Secret(0, len(seen))] if named_secret and "\n" not in text else _merged(list(secrets.find(seen)))
+        places = _merged(list(secrets.find(seen)))
+        if named_secret and not (places and "\n" in text):
+            places = [Secret(0, len(seen))]
         self._found[text] = []
         for secret in places:
             value = seen[secret.start : secret.stop]

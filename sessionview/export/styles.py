@@ -21,8 +21,9 @@ class Styles:
         for text, roles in line:
             if roles not in self._classes:
                 self._classes[roles] = " ".join(map(_class_name, roles.split()))
-            text, names = escape(text, quote=False), self._classes[roles]
-            parts.append(f'<span class="{names}">{text}</span>' if names and text else text)
+            names = self._classes[roles]
+            escaped = escape(text, quote=False)
+            parts.append(f'<span class="{names}">{escaped}</span>' if names and text else escaped)
         return "".join(parts)
 
     def rows(self, rows: Iterable[Row]) -> str:
@@ -39,7 +40,8 @@ class Styles:
 
     def sheet(self) -> str:
         used = sorted({role for roles in self._classes for role in roles.split() if ":" in role or "#" in role})
-        light, dark = ("".join(_rules(colours, used)) for colours in (LIGHT, DARK))
+        light = "".join(_rules(LIGHT, used))
+        dark = "".join(_rules(DARK, used))
         layout = files(__package__).joinpath("page.css").read_text("utf-8")
         return f"\n{light}\n@media screen and (prefers-color-scheme: dark){{{dark}}}\n{layout}"
 

@@ -11,6 +11,8 @@ from sessionview.text import one_line
 
 REWOUND = "Rewound: the conversation went on without this"
 INHERITED = "Inherited from the session that this one was forked from"
+FOCUS = "The block asked for"
+FEEDBACK = "Refused, saying"
 
 TITLE_LENGTH = 100
 
@@ -21,7 +23,8 @@ def title(session: Session) -> str:
     return text if len(text) <= TITLE_LENGTH else text[:TITLE_LENGTH].rsplit(" ", 1)[0] + "…"
 
 
-def facts(session: Session) -> list[str]:
+def facts(session: Session, scope: str) -> list[str]:
+    """`scope` says which part of the session is shown."""
     said = [
         words.short_path(session.cwd),
         one_line(session.branch),
@@ -30,12 +33,18 @@ def facts(session: Session) -> list[str]:
         words.duration(session.updated - session.started),
         words.counted(session.prompts, "prompt"),
         words.money(session.cost, bool(session.unpriced)) if any(session.counts) else "",
+        one_line(scope),
     ]
-    return list(filter(None, said))
+    return [fact for fact in said if fact]
 
 
 def identity(session: Session) -> str:
-    return one_line(f"{session.agent} session {session.id}" + f", forked from {session.parent}" * bool(session.parent))
+    origin = f", forked from {session.parent}" if session.parent else ""
+    return one_line(f"{session.agent} session {session.id}{origin}")
+
+
+def footer(session: Session, masked: int) -> list[str]:
+    return [identity(session), masked_note(masked)] if masked else [identity(session)]
 
 
 def masked_note(count: int) -> str:
@@ -44,4 +53,10 @@ def masked_note(count: int) -> str:
 
 def stretches(blocks: Iterable[Block]) -> Iterator[tuple[str, Iterator[Block]]]:
     """Runs of blocks, each with what must be said of it, if anything."""
-    return groupby(blocks, lambda block: REWOUND if block.abandoned else INHERITED if block.inherited else "")
+    return groupby(blocks, _standing)
+
+
+def _standing(block: Block) -> str:
+    if block.abandoned:
+        return REWOUND
+    return INHERITED if block.inherited else ""

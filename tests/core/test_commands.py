@@ -129,7 +129,7 @@ def test_an_error_is_one_line_and_exit_2(small, root, cli, line, said):
 
 
 def test_running_out_of_memory_is_one_line(small, cli, monkeypatch):
-    monkeypatch.setattr("sessionview.export.document", lambda *_: bytearray(1 << 62))
+    monkeypatch.setattr("sessionview.cli.commands.show.document", lambda *_: bytearray(1 << 62))
     assert "out of memory" in cli("show", ID).complaint
 
 

@@ -81,6 +81,8 @@ def _rest_of_line(rest: str, separator: str, meaning: Meaning) -> str:
 
 
 def _inline(rest: str, before: str) -> str:
+    if before.endswith("://"):
+        return ""
     if before.endswith(("?", "&", "&amp;")):
         return without_punctuation(_matched(_PARAMETER, rest))
     if before.rstrip().endswith(";") and "=" in before and not rest.startswith(" "):

@@ -5,8 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from ahocorasick_rs import AhoCorasick, MatchKind
+
 from sessionview.export.secrets.places import cookies
-from sessionview.export.secrets.values import Look, Secret, look_of, quoted_at
+from sessionview.export.secrets.values import Look, Secret, look_of, quoted_at, starts_word
 
 _ARGUMENT = r"""(?:'[^'\n]{0,200}+'|"[^"\n]{0,400}+"|[^\s|;&]{1,400}+)"""
 _SPACE = r"(?: |\\\r?\n|\t){1,40}+"
@@ -16,7 +18,8 @@ _FLAGS = rf"(?:{_SPACE}-\w{{1,20}}+)*+{_SPACE}"
 _ONE = rf"{_ARGUMENT}{_SPACE}"
 
 _BEFORE_PASSWORD = {
-    "mysql mysqldump mysqladmin mysqlimport mariadb mariadb-dump 7z 7za rar unrar": rf"{_OTHERS}-p(?=\S)",
+    "mysql mysqldump mysqlimport mariadb mariadb-dump 7z 7za rar unrar": rf"{_OTHERS}-p(?=\S)",
+    "mysqladmin": rf"{_OTHERS}(?:-p(?=\S)|password )",
     "sshpass mongo mongosh mongodump mongorestore mongoexport mongoimport cqlsh cypher-shell": rf"{_OTHERS}-p ?",
     "login upload": rf"(?:{_SPACE}\S{{1,80}}+){{0,8}}?{_SPACE}-p ",
     "sqlcmd bcp zip unzip mosquitto_pub mosquitto_sub ipmitool": rf"{_OTHERS}-P ?",
@@ -26,7 +29,7 @@ _BEFORE_PASSWORD = {
     "ssh-keygen": rf"{_OTHERS}-[NP] ",
     "htpasswd": rf"(?= -\w{{0,5}}b| -\w{{1,5}} -\w{{0,5}}b)(?:(?= -\w{{0,5}}n){_FLAGS}{_ONE}|{_FLAGS}{_ONE}{_ONE})",
     "wpa_passphrase add_user change_password": rf"{_SPACE}{_ONE}",
-    "net": rf" user {_ONE}(?!/)",
+    "net": rf"(?: user {_ONE}| use{_OTHERS}/user:{_ONE})(?!/)",
     "vault": r" (?:login|operator unseal) (?!-)",
     "gh": rf" secret set{_OTHERS}(?:-b|--body)[ =]",
     "sqlplus": rf"{_FLAGS}\w{{1,40}}/",
@@ -42,11 +45,12 @@ _BEFORE_LOGIN = {
 """The same for a user and a password in one argument."""
 _USER = re.compile(r"[^\s:%,]{0,100}+[:%,]")
 
+_PRINTERS = ("echo", "printf")
 _PIPED = re.compile(
-    rf"(?:echo|printf)(?: -n| -e| '%s'| \"%s\")? (?={_ARGUMENT} ?\| ?(?:(?P<login>(?:sudo )?chpasswd)|sudo -\w{{0,3}}S"
+    rf"(?: -n| -e| '%s'| \"%s\")? (?={_ARGUMENT} ?\| ?(?:(?P<login>(?:sudo )?chpasswd)|sudo -\w{{0,3}}S"
     r"|[^\n|]{0,200}?(?:--password-stdin|--with-token|--stdin|--passphrase-fd|secret (?:put|set|create))))"
 )
-_COOKIE_FLAG = re.compile(rf"curl{_OTHERS}(?:-b|--cookie) ")
+_COOKIE_FLAG = re.compile(rf"{_OTHERS}(?:-b|--cookie) ")
 _BARE = re.compile(r"""(?:(?!\\[nr"])(?:\\.|[^\s"'`;|]))++""")
 
 
@@ -56,33 +60,36 @@ def _compiled(forms: dict[str, str]) -> dict[str, re.Pattern[str]]:
 
 _PASSWORD_FORMS = _compiled(_BEFORE_PASSWORD)
 _LOGIN_FORMS = _compiled(_BEFORE_LOGIN)
-_COMMAND = re.compile("(?:" + "|".join([*_PASSWORD_FORMS, *_LOGIN_FORMS]) + ")(?= )")
+_COMMANDS = AhoCorasick(
+    [f"{name} " for name in (*_PASSWORD_FORMS, *_LOGIN_FORMS, *_PRINTERS)], MatchKind.LeftmostLongest
+)
 
 
 def find(text: str, lower: str) -> Iterator[Secret]:
-    for secret in _candidates(text):
+    for secret in _candidates(text, lower):
         if secret and look_of(text[secret.start : secret.stop]) >= Look.WORDS:
             yield secret
 
 
-def _candidates(text: str) -> Iterator[Secret | None]:
-    for command in _COMMAND.finditer(text):
-        if not _starts_word(text, command.start()):
+def _candidates(text: str, lower: str) -> Iterator[Secret | None]:
+    for _, start, stop in _COMMANDS.find_matches_as_indexes(lower):
+        if not starts_word(text, start):
             continue
-        if (form := _PASSWORD_FORMS.get(command[0])) and (lead := form.match(text, command.end())):
-            yield _password(text, lead.end(), ends_at_host=command[0] == "sqlplus")
-        if (form := _LOGIN_FORMS.get(command[0])) and (lead := form.match(text, command.end())):
+        end = stop - 1
+        command = lower[start:end]
+        if lead := _lead(_PASSWORD_FORMS.get(command), text, end):
+            yield _password(text, lead.end(), ends_at_host=command == "sqlplus")
+        if lead := _lead(_LOGIN_FORMS.get(command), text, end):
             yield _password_of_login(text, lead.end())
-    for piped in _PIPED.finditer(text):
-        yield _password_of_login(text, piped.end()) if piped["login"] else _argument(text, piped.end())
-    for flag in _COOKIE_FLAG.finditer(text):
-        if jar := _argument(text, flag.end()):
-            yield from cookies(text, jar.start, jar.stop)
+        if command in _PRINTERS and (lead := _PIPED.match(text, end)):
+            yield _password_of_login(text, lead.end()) if lead["login"] else _argument(text, lead.end())
+        if command == "curl" and (lead := _COOKIE_FLAG.match(text, end)):
+            jar = _argument(text, lead.end())
+            yield from cookies(text, jar.start, jar.stop) if jar else ()
 
 
-def _starts_word(text: str, place: int) -> bool:
-    before = text[max(place - 2, 0) : place]
-    return not before[-1:].isalnum() or before == "\\n"
+def _lead(form: re.Pattern[str] | None, text: str, start: int) -> re.Match[str] | None:
+    return form.match(text, start) if form else None
 
 
 def _argument(text: str, start: int) -> Secret | None:

@@ -12,7 +12,7 @@ from urllib.parse import quote, unquote
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
 
-from sessionview.export.secrets.values import Look, Secret, look_of, without_punctuation
+from sessionview.export.secrets.values import Look, Secret, look_of, starts_word, without_punctuation
 
 SHORTEST_SOUGHT = 4
 """A shorter value is masked only where it is given as a secret. Elsewhere it is almost always something else."""
@@ -21,7 +21,6 @@ _STOCK_WORDS = re.compile(
     r"|dummy|fake|value|wrong|invalid|local|demo"
 )
 """The same goes for these. Masking every "postgres" on a page would also tell the reader what the password is."""
-_ESCAPE_BEFORE = re.compile(r"\\[nrt]|%[0-9A-F]{2}")
 
 
 class KnownSecrets:
@@ -94,5 +93,4 @@ def _is_inside_word(text: str, start: int, stop: int) -> bool:
     value = text[start:stop]
     if len(value) >= 12 or look_of(value) >= Look.MIXED:
         return False
-    follows_escape = any(_ESCAPE_BEFORE.fullmatch(text, max(start - length, 0), start) for length in (2, 3))
-    return (text[start - 1 : start].isalnum() and not follows_escape) or text[stop : stop + 1].isalnum()
+    return not starts_word(text, start) or text[stop : stop + 1].isalnum()

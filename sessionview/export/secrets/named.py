@@ -23,9 +23,10 @@ _BEFORE_QUOTED = re.compile(
     rf"""{_TYPE}{_GAP}={_GAP}                                                 # password: str = "…"
     | {_CLOSE}{_GAP}[:=]{_GAP}\r?\n\s{{0,60}}+(?=["'][^\n:]*\n)               # on the next line
     | {_CLOSE}{_GAP}[:=]{_GAP}(?:SecretStr|String::from|\[\]byte|Some|new\ String|Buffer\.from)\(
-    | {_CLOSE}(?:\)?{_GAP}(?:\|\||\?\?|\?:)|\)\ or){_GAP}                         # env.PASSWORD || "…"
+    | (?:{_CLOSE}\)?{_GAP}(?:\|\||\?\?|\?:)|["']\)\ or){_GAP}                         # env.PASSWORD || "…"
     | \\?["'],{_GAP}default{_GAP}={_GAP}
-    | \\?["']?,?\s{{1,60}}+\\?["']?[vV]alue\\?["']?{_GAP}[:=]{_GAP}           # name: PASSWORD, value: "…"
+    | \\?["']?,?\s{{1,60}}+\\?["']?(?:[vV]alue|content)\\?["']?{_GAP}[:=]{_GAP}           # name: PASSWORD, value: "…"
+    | "\ \{{[^{{}}]{{0,200}}?default\ *+=\ *+                                 # Terraform's variables
     """,
     re.VERBOSE,
 )
@@ -84,7 +85,7 @@ def _values_of(text: str, name: Secret, meaning: Meaning) -> list[Secret]:
         return _assigned(text, Secret(*sibling.span(1)), sibling.end(), meaning)
     if assignment := _ASSIGNMENT.match(text, name.stop):
         return _assigned(text, name, assignment.end(), meaning)
-    told = sentences.value_near(text, name, meaning)
+    told = sentences.value_near(text, name, meaning) or sentences.value_further_on(text, name, meaning)
     return [told] if told else []
 
 

@@ -47,6 +47,8 @@ _PLACES = (
     Place(rf"authenticate\({_USER}{_STRING}"),
     Place(rf"credentials?\({_USER}{_STRING}"),
     Place(rf"connect(?:ion)?\({_USER}{_USER}{_STRING}"),
+    Place(rf"hashpw\(b?{_STRING}"),
+    Place(rf"jwt\.(?:sign|verify|encode|decode)\((?:\{{[^{{}}\n]{{0,200}}+\}}|[\w.]{{1,40}}+), ?{_STRING}"),
     Place(rf"securestring (?:-string )?{_STRING}"),
     Place(r":(?:5432|6432|\*):[\w*-]{1,60}+:[\w*.-]{1,60}+:(\S++)"),
     Place(r"client-key-data: (\S++)", Look.MIXED),

@@ -22,6 +22,10 @@ _NAMED_AFTERWARDS = re.compile(
 _QUALIFIED = re.compile(r"(?i)\b(?:api|access|secret|private|license|licence|encryption|signing|master) $")
 _MENTION = re.compile(r"""[\d.,+]+-?[A-Za-z-]+|\w+[(=].*|\(.*|v\d+\..*|[*&%]*[A-Za-z.-]+["')*?]*|(?:u?int|float)\d+""")
 """A measure, a call, a version, a type, or a word with markup."""
+_CLAUSE = re.compile(r"(?:(?!\. |\\n)[^\n]){0,60}+(?:(?<=:)\s{1,12}+(?:```\w{0,10}\n)?)?\S{0,200}+")
+_INTRODUCED = r"""(?:(?<=[:\n] )|(?<= is )|(?<=[(,] ['"])|(?<=\(['"])|(?<=\n)|(?<=\n    ))"""
+_CANDIDATE = re.compile(rf"""{_INTRODUCED}([^\s"'`,;()]{{6,}}+)(?=["'`,]|\s|$)""")
+_TOKEN_LIKE = re.compile(r"[\w+-]+=*")
 _ABOUT_A_FLAG = ("option", "argument", "prompt", "policy", "manager", "field")
 _DESCRIPTION = re.compile(
     r"(?i)\w*(?:ed|ing|ly|ble|ive|al|ous|less|ent|ect|lid|ory|ary|where)|wrong|blank|empty|secret|strong|secure|unknown"
@@ -47,8 +51,26 @@ def value_near(text: str, name: Secret, meaning: Meaning) -> Secret | None:
     return _told_before(text, name, meaning)
 
 
+def value_further_on(text: str, name: Secret, meaning: Meaning) -> Secret | None:
+    """A little later in the sentence or statement, only a value that could hardly be anything else is taken."""
+    if text[name.start : name.stop].lower() in ("pass", "pin", "pat", "auth", "keys", "tokens"):
+        return None
+    clause = _CLAUSE.match(text, name.stop)
+    for candidate in _CANDIDATE.finditer(text, name.stop, clause.end() if clause else name.stop):
+        value = candidate[1].rstrip(".")
+        look = look_of(value)
+        is_made_up = meaning is Meaning.PASSWORD and look is Look.MIXED and _is_told_secret(Meaning.TOKEN, value)
+        is_hash = re.fullmatch(r"[0-9a-f-]+", value) and not text.endswith((" is ", ": "), 0, candidate.start(1))
+        if is_made_up or (look is Look.RANDOM and _TOKEN_LIKE.fullmatch(value) and not is_hash):
+            return Secret(candidate.start(1), candidate.start(1) + len(value))
+    return None
+
+
 def _word_at(text: str, start: int) -> str:
-    word = _WORD.match(text, start, start + 10 * REACH)
+    """One that is too long to be judged whole is read to its end only if it starts like a secret."""
+    word = _WORD.match(text, start, start + REACH)
+    if word and len(word[0]) == REACH and _TOKEN_LIKE.match(word[0]) and look_of(word[0]) is Look.RANDOM:
+        word = _WORD.match(text, start)
     return word[0] if word else ""
 
 
@@ -96,7 +118,7 @@ def _after_space(text: str, start: int, meaning: Meaning, name: str, is_setting:
     stop = start + len(value)
     ends_line = text[stop : stop + 1] in ("", "\n", "\r")
     is_argument = is_flag and not value.isupper() and len(value) > 4 and not _DESCRIPTION.fullmatch(value)
-    is_alone = is_setting and ends_line and len(value) > 5 and not _DESCRIPTION.fullmatch(value)
+    is_alone = is_setting and ends_line and len(value) > 5 and value[0] != "*" and not _DESCRIPTION.fullmatch(value)
     if meaning is Meaning.PASSWORD and (is_argument or is_alone):
         found = is_secret(meaning, value) and value not in _ABOUT_A_FLAG
     else:

@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from sessionview.export.secrets.values import Secret
+from ahocorasick_rs import AhoCorasick
+
+from sessionview.export.secrets.values import Secret, starts_word
 
 _PREFIXED = (
     r"sk-(?:ant|proj|svcacct|admin|or)-[\w-]{16,}",
@@ -30,7 +32,8 @@ _PREFIXED = (
     r"xapp-\d-[\w-]{16,}",
     r"xai-[A-Za-z0-9]{40,}",
     r"xkeysib-[\w-]{40,}",
-    r"A[KS]IA[A-Z0-9]{16}\b",
+    r"AKIA[A-Z0-9]{16}\b",
+    r"ASIA[A-Z0-9]{16}\b",
     r"AIza[\w-]{30,}",
     r"AGE-SECRET-KEY-1\w{40,}",
     r"ATATT3[\w=-]{40,}",
@@ -57,10 +60,8 @@ _PREFIXED = (
     r"SK[a-f0-9]{32}\b",
     r"eyJ[\w-]{10,400}+\.eyJ[\w-]{10,}(?:\.[\w-]*)?",
 )
-# A token starts a word, or follows an escape such as `\n` or `%20`. Looking back only after the first letter lets
-# the search skip ahead.
-_WORD_START = r"(?:(?<![A-Za-z0-9].)|(?<=\\[nrt].)|(?<=%[0-9A-F]{2}.))"
-_TOKEN = re.compile("|".join(form[0] + _WORD_START + form[1:] for form in _PREFIXED), re.ASCII)
+_TOKEN = re.compile("|".join(_PREFIXED), re.ASCII)
+_PREFIXES = AhoCorasick({re.split(r"[\\\[(]", form)[0].lower() for form in _PREFIXED})
 _TELEGRAM_TOKEN = re.compile(r":(?<=\d{8}:)(AA[\w-]{30,})", re.ASCII)
 
 _PRIVATE_KEY = re.compile(
@@ -73,8 +74,12 @@ SHORTEST_KEY_LINE = 12
 
 
 def find(text: str, lower: str) -> Iterator[Secret]:
-    for token in _TOKEN.finditer(text):
-        yield Secret(*token.span())
+    done = 0
+    for _, start, _ in _PREFIXES.find_matches_as_indexes(lower, overlapping=True):
+        token = _TOKEN.match(text, start) if start >= done and starts_word(text, start) else None
+        if token:
+            done = token.end()
+            yield Secret(start, done)
     for token in _TELEGRAM_TOKEN.finditer(text):
         yield Secret(*token.span(1))
     if "private" in lower:

@@ -67,6 +67,7 @@ _SENTENCE_WORD = re.compile(
 )
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _PRONOUNCEABLE = re.compile(r"(?:[b-df-hj-np-tv-xz]{0,3}+[aeiouy]{1,3}+)++[b-df-hj-np-tv-xz]{0,3}")
+_ESCAPE_AT_END = re.compile(r"(?:\\[nrt]|%[0-9A-F]{2})\Z")
 _SYMBOL = re.compile(r"[!@#$%^&*+?~=]")
 
 
@@ -108,7 +109,9 @@ def _is_random(value: str) -> bool:
     if length < 12:
         return False
     pieces = [piece.lower() for run in runs for piece in _WORD.findall(run)]
-    if len(pieces) < 4 and length < 20:
+    has_digit = any(map(str.isdigit, pieces))
+    is_choppy = len(pieces) >= 4 and (has_digit or length / len(pieces) < 3)
+    if not is_choppy and max(map(len, pieces)) < 20:
         return False
     spoken = sum(len(piece) for piece in pieces if len(piece) >= 4 and _PRONOUNCEABLE.fullmatch(piece))
     return spoken < length / 2 or all(re.fullmatch("[0-9a-f]+", run) for run in runs)
@@ -123,6 +126,11 @@ def quoted_at(text: str, start: int) -> Secret | None:
     """What stands between the quotation marks that open here."""
     found = QUOTED.match(text, start)
     return Secret(*found.span(found.lastindex or 0)) if found else None
+
+
+def starts_word(text: str, place: int) -> bool:
+    """A word may also follow an escape such as `\\n` or `%20`."""
+    return not text[place - 1 : place].isalnum() or bool(_ESCAPE_AT_END.search(text, max(place - 3, 0), place))
 
 
 def line_before(text: str, place: int) -> str:

@@ -1,0 +1,168 @@
+"""What is shared carries no secret that could have been known, and what is no secret stays readable."""
+
+import base64
+import json
+import time
+from urllib.parse import quote
+
+import pytest
+
+from sessionview.demo.script import Script
+from sessionview.export.documents import document
+from sessionview.export.masking import MASK, Masker
+from sessionview.export.options import Options
+from tests.conftest import indexed
+from tests.secret_forms import FORMS, HARMLESS, MIXED, RANDOM, SYMBOLS, WORD, made_up
+
+SHARED = ["text", "markdown", "html"]
+API_KEY = "sk-" + "ant-api03-" + RANDOM
+KEY_LINES = [made_up(64, seed=5), made_up(30, seed=6) + "/" + made_up(33, seed=7), "Qm9w=="]
+PRIVATE_KEY = "\n".join(["-----BEGIN RSA " + "PRIVATE KEY-----", *KEY_LINES, "-----END RSA " + "PRIVATE KEY-----"])
+
+
+@pytest.fixture
+def exported(root):
+    def export(script, format, **options):
+        script.save(root)
+        history = indexed()
+        return document(history, history.find(script.id), Options(format, **options))
+
+    return export
+
+
+def test_the_whole_value_is_masked_in_every_form_and_nothing_else():
+    cases = [(form, form.replace("@@", value, 1)) for form, values in FORMS for value in values]
+    wrong = [text for form, text in cases if Masker().text(text) != form.replace("@@", MASK, 1)]
+    assert wrong == []
+
+
+def test_code_hashes_counts_and_sentences_stay_readable():
+    assert [Masker().text(text) for text in HARMLESS] == HARMLESS
+
+
+def test_a_long_value_is_masked_to_its_end():
+    value = made_up(9000)
+    for form in "TOKEN=@@\nnext", '{"token": "@@"}', "run --token @@ now", "Authorization: Bearer @@", "a token=@@ b":
+        assert Masker().text(form.replace("@@", value)) == form.replace("@@", MASK)
+
+
+def test_a_value_is_masked_in_its_other_spellings():
+    value = SYMBOLS + '"/'
+    login = base64.b64encode(f"ada:{MIXED}".encode()).decode()
+    masker = Masker()
+    masker.text(f"DB_PASSWORD={value}\nAuthorization: Basic {login}")
+    spellings = [quote(value, safe=""), json.dumps(value)[1:-1], base64.b64encode(value.encode()).decode(), MIXED]
+    assert [masker.text(f"saw {spelling}.") for spelling in spellings] == [f"saw {MASK}."] * 4
+    assert masker.count == 2
+
+
+def test_a_plain_word_is_not_masked_inside_others_nor_a_stock_word_elsewhere():
+    masked = Masker().text("A_PASSWORD=sword\nB_PASSWORD=postgres\nsword, swords, postgres")
+    assert masked == f"A_PASSWORD={MASK}\nB_PASSWORD={MASK}\n{MASK}, swords, postgres"
+
+
+@pytest.mark.parametrize("format", SHARED)
+def test_credentials_are_masked_everywhere_and_counted(exported, format):
+    coloured = f"\x1b[1m{API_KEY[:5]}\x1b[31m{API_KEY[5:20]}\x1b[0m{API_KEY[20:]}"
+    script = Script().prompt(f"{API_KEY} {'x' * 115} {API_KEY}").think(API_KEY).bash(f"KEY={API_KEY} make", coloured)
+    script.edit("a.py", "k = 1\n", f"k = '{API_KEY}'\n").write("id", PRIVATE_KEY).read("id", PRIVATE_KEY)
+    script.tool("mcp__db__login", {"auth": {"password": WORD}}, json.dumps({"pem": PRIVATE_KEY}))
+    script.report(script.agent("Look", API_KEY).bash("env", API_KEY), API_KEY)
+    script.persisted("env", "line\n" * 9000 + API_KEY).reply(f"`{API_KEY}`")
+    masked = exported(script, format)
+    kept = exported(script, format, mask=False)
+    pieces = [RANDOM[:6], RANDOM[-6:], WORD, *(line[:6] for line in KEY_LINES)]
+    assert [piece for piece in pieces if piece in masked.text] == []
+    assert (masked.masked, "3 credentials masked" in masked.text) == (3, True)
+    assert (kept.masked, API_KEY in kept.text) == (0, True)
+
+
+@pytest.mark.parametrize("format", SHARED)
+@pytest.mark.parametrize("options", [{}, {"tools": False}, {"turns": "1"}])
+def test_a_value_is_masked_even_where_what_gave_it_away_is_left_out(exported, format, options):
+    script = Script().prompt(f"Is {MIXED} right?").reply(f"Try **{MIXED}**, {WORD} or {RANDOM}.")
+    kept = script.tip
+    script.prompt(f"My password is {WORD}").reply("Noted.").tip = kept
+    script.prompt("Look").bash("cat .env", f"DB_PASS={MIXED}")
+    script.report(script.agent("Look", "Look around").bash("env", f"API_TOKEN={RANDOM}"), "Done.")
+    page = exported(script, format, **options)
+    assert [value for value in (MIXED, WORD, RANDOM) if value in page.text] == []
+    assert page.masked == 3
+
+
+@pytest.mark.parametrize("format", SHARED)
+def test_a_title_that_stops_inside_a_secret_does_not_give_its_start_away(exported, format):
+    script = Script().title(f"Why does {RANDOM[:14]}").prompt("Hi").bash("env", f"API_TOKEN={RANDOM}")
+    assert RANDOM[:6] not in exported(script, format).text
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"fields": [{"name": "Password", "value": WORD}]},
+        {"args": ["login", "--password", WORD]},
+        {"env": {"DB_PASSWORD": f'{WORD}"\n{WORD}'}},
+        {"pin": 482913},
+    ],
+)
+def test_a_tools_argument_is_known_by_its_name(exported, arguments):
+    page = exported(Script().prompt("Hi").tool("mcp__a__b", arguments, "ok"), "markdown")
+    assert (WORD in page.text, "482913" in page.text, page.masked) == (False, False, 1)
+
+
+def test_json_is_exact(exported):
+    assert json.loads(exported(Script().prompt(API_KEY), "json").text)["blocks"][0]["text"] == API_KEY
+
+
+AWKWARD_UNITS = [
+    *(
+        "password",
+        "password=",
+        "password: ",
+        'password="',
+        "password='a\\",
+        "key ",
+        "token is ",
+        "pass for a ",
+        "key=(",
+    ),
+    *(
+        "--password ",
+        "<password>",
+        "<a key>",
+        "${KEY:-",
+        "secret: |\n",
+        "keys=['a',",
+        "“password:“",
+        'key="""',
+        "key\n",
+    ),
+    *(
+        "://a:",
+        "://a:b@",
+        ":",
+        "cookie: a=b;",
+        "cookie:",
+        "bearer ",
+        "auth=('",
+        "curl ",
+        "curl -a '",
+        "echo a ",
+        "mysql ",
+    ),
+    *("sk-", "eyJ", "eyJaaaaaaaaaaaa.", "SG.", "-----BEGIN PRIVATE " + "KEY-----", "| key ", "key,a\n", "\x1b]", "a"),
+    *("KEY=value\n", "\\", " "),
+]
+
+
+def seconds_to_mask(text):
+    start = time.process_time()
+    Masker().text(text)
+    return time.process_time() - start
+
+
+@pytest.mark.parametrize("unit", AWKWARD_UNITS)
+def test_masking_takes_linear_time(unit):
+    short = seconds_to_mask(unit * (4000 // len(unit)))
+    long = seconds_to_mask(unit * (32_000 // len(unit)))
+    assert long < 24 * short + 0.05
