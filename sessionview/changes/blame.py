@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import posixpath
 from bisect import bisect_right
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from operator import attrgetter
@@ -15,7 +15,7 @@ from typing import NamedTuple
 from sessionview.changes.gathering import SessionChanges
 from sessionview.changes.lines import text_of
 from sessionview.changes.locating import name_in_project
-from sessionview.changes.matching import Text, new_sides
+from sessionview.changes.matching import SessionWriting, Text
 from sessionview.changes.steps import applied_diffs
 from sessionview.history import History
 from sessionview.index.lookups import FileCall, calls_on, prompts_in
@@ -66,15 +66,17 @@ def attribute(lines: Sequence[str], edits: Iterable[Origin], own_path: str) -> l
     """The last edit to write a line has it, but a file that is written afresh keeps its lines' earlier origins."""
     text = Text(lines)
     origins: list[Origin | None] = [None] * len(lines)
-    displaced: dict[str, Counter[str]] = {}
-    for edit in edits:
+    writings: dict[str, SessionWriting] = defaultdict(SessionWriting)
+    sides = [(edit, writings[edit.session.key].add(hunk)) for edit in edits for hunk in edit.diff.hunks]
+    for writing in writings.values():
+        writing.settle()
+    for edit, side in sides:
         diff = edit.diff
-        is_afresh = not any(hunk.old_length for hunk in diff.hunks) and (diff.whole or diff.created)
-        for side in new_sides(diff.hunks, displaced.setdefault(edit.session.key, Counter())):
-            for index in text.written_by(side):
-                earlier = origins[index]
-                if not earlier or not is_afresh or earlier.diff.path != diff.path == own_path:
-                    origins[index] = edit
+        is_afresh = (diff.whole or diff.created) and not diff.hunks[0].old_length
+        for index in text.written_by(side):
+            earlier = origins[index]
+            if not earlier or not is_afresh or earlier.diff.path != diff.path == own_path:
+                origins[index] = edit
     return origins
 
 

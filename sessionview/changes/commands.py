@@ -1,25 +1,36 @@
-"""The files that a shell command says it writes to. What it writes there is not recorded."""
+"""The files that a shell command says it writes to. What it writes there is not recorded.
+
+A formatter that is let loose on a whole tree is taken to write to every file of its languages, named as `*.go`.
+"""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from itertools import pairwise
 
 from sessionview.sources.shell import simple_commands
 
-_WRITERS = frozenset(("tee", "truncate", "patch", "dos2unix", "unix2dos", "sd", "black", "isort", "rustfmt"))
+_WRITERS = frozenset(("tee", "truncate", "patch", "dos2unix", "unix2dos", "sd"))
 _COPIERS = frozenset(("cp", "mv", "install"))
-_WRITING_WORDS = frozenset(("--write", "--fix", "--in-place", "fmt", "format"))
+_IN_PLACE_FLAGS = {"sed": "i", "perl": "i", "clang-format": "i", "gofmt": "w", "goimports": "w", "prettier": "w"}
+_FORMATTERS = frozenset(("black", "isort", "rustfmt"))
+_WRITING_WORDS = frozenset(("--write", "--fix", "--in-place", "fmt", "format", "lint:fix"))
 _READING_WORDS = frozenset(("--check", "--diff", "--dry-run", "--staged"))
 _READERS = frozenset(("grep", "rg", "echo", "cat", "ls", "find", "head", "tail", "wc", "diff"))
-_SHORT_FLAGS = {"sed": "i", "perl": "i", "clang-format": "i", "gofmt": "w", "goimports": "w", "prettier": "w"}
 _REDIRECTIONS = frozenset((">", ">>", "1>", "1>>", "&>", "&>>"))
 _GIT_WRITERS = frozenset(("checkout", "restore"))
-_SIGNS = re.compile(
-    "|".join(
-        (r">(?!&| ?/dev/)", *_WRITERS, *_COPIERS, *_WRITING_WORDS, *_SHORT_FLAGS, *_GIT_WRITERS, r"open\(", "write_")
-    )
-)
+_WEB = ("*.js", "*.jsx", "*.ts", "*.tsx", "*.mjs", "*.css", "*.json", "*.vue", "*.svelte")
+_FORMATTED = {
+    **dict.fromkeys(("go", "gofmt", "goimports", "golangci-lint"), ("*.go",)),
+    **dict.fromkeys(("cargo", "rustfmt"), ("*.rs",)),
+    **dict.fromkeys(("ruff", "black", "isort", "uv", "uvx"), ("*.py",)),
+    **dict.fromkeys(("npm", "pnpm", "yarn", "bun", "deno", "biome", "eslint", "prettier"), _WEB),
+    **dict.fromkeys(("make", "just", "mise"), ("*.go", "*.rs", "*.py", *_WEB)),
+}
+_SIGN_WORDS = (*_WRITERS, *_COPIERS, *_IN_PLACE_FLAGS, *_FORMATTERS, *_WRITING_WORDS, *_GIT_WRITERS, "python", "node")
+_SIGNS = re.compile("|".join((r">(?!&| ?/dev/)", *_SIGN_WORDS)))
+_FILE_SUFFIX = re.compile(r"\.[A-Za-z]{1,10}$")
 _SCRIPT_WRITES = re.compile(r"""write_text\(|writeFileSync\(|, ?['"][wa]b?['"]\)""")
 _QUOTED_PATH = re.compile(r"""['"]([\w./-]{1,300}\.\w{1,10})['"]""")
 
@@ -39,15 +50,23 @@ def rewritten_files(line: str) -> set[str]:
     return {file for file in files if file and not file.startswith(("-", "/dev/"))}
 
 
-def _written_arguments(program: str, arguments: list[str]) -> list[str]:
+def _written_arguments(program: str, arguments: list[str]) -> Sequence[str]:
     if program in _READERS or not _READING_WORDS.isdisjoint(arguments):
-        return []
+        return ()
     if program in _COPIERS:
         return arguments[-1:]
     if program == "git":
-        return arguments if _GIT_WRITERS.intersection(arguments[:1]) else []
-    if letter := _SHORT_FLAGS.get(program):
-        flags = (word for word in arguments if word.startswith("-") and not word.startswith("--"))
-        if any(letter in flag[:4] for flag in flags):
-            return arguments
-    return arguments if program in _WRITERS or _WRITING_WORDS.intersection(arguments) else []
+        return arguments if _GIT_WRITERS.intersection(arguments[:1]) else ()
+    if not _writes(program, arguments):
+        return ()
+    if program in _FORMATTED and not any(map(_FILE_SUFFIX.search, arguments)):
+        return _FORMATTED[program]
+    return arguments
+
+
+def _writes(program: str, arguments: list[str]) -> bool:
+    if program in _WRITERS or program in _FORMATTERS or _WRITING_WORDS.intersection(arguments):
+        return True
+    letter = _IN_PLACE_FLAGS.get(program)
+    flags = (word for word in arguments if word.startswith("-") and not word.startswith("--"))
+    return letter is not None and any(letter in flag[:4] for flag in flags)

@@ -248,7 +248,9 @@ class SessionChanges:
 
     def _play(self, path: str) -> Iterator[None]:
         """Go on from the steps already played, unless one has turned up that belongs among them."""
-        doubts = [step for step in self._doubts.get(posixpath.basename(path), ()) if _may_name(step.path, path)]
+        name = posixpath.basename(path)
+        doubts = [step for step in self._doubts.get(name, ()) if _may_name(step.path, path)]
+        doubts += self._doubts.get("*" + posixpath.splitext(name)[1], ())
         steps = sorted([*self._steps.get(path, ()), *doubts], key=_TIME)
         replay = self._replays.get(path)
         if not replay or steps[: len(replay.steps)] != replay.steps:

@@ -6,11 +6,13 @@ side is looked for in runs, context included, and only a run that says enough an
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 from sessionview.model import Hunk
@@ -24,6 +26,8 @@ ENOUGH_ALONE = 200
 """A run with so many is believed even if little else of its hunk is found."""
 LEAST_SHARE = 0.3
 MOST_PLACES = 12
+
+_WORD = re.compile(r"\w")
 
 
 def squeezed(line: str) -> str:
@@ -49,62 +53,74 @@ class _Run(NamedTuple):
     length: int
 
 
-def new_sides(hunks: Sequence[Hunk], displaced: Counter[str]) -> list[list[NewLine]]:
-    """Each hunk's new side. A line that was only indented, wrapped or moved is not the edit's own.
+class SessionWriting:
+    """What one session's edits of a file wrote. A line that was only indented, wrapped or moved is not theirs."""
 
-    `displaced` counts the lines that the session has removed without having written them, and is kept current.
-    """
-    sides: list[list[NewLine]] = []
-    runs: list[list[NewLine]] = []
-    for hunk in hunks:
-        side: list[NewLine] = []
-        blanks = ""
-        for is_context, rows in groupby(hunk.lines, lambda row: not row.startswith(("+", "-", "\\"))):
-            removed: list[str] = []
-            added: list[NewLine] = []
-            for row in rows:
-                sign, key = row[:1], squeezed(row[1:])
-                if not key:
-                    blanks += sign
-                elif sign == "-":
-                    removed.append(key)
-                elif sign != "\\":
-                    side.append(NewLine(key, not is_context, set(blanks) == {"+"}))
-                    added += side[-1:] if sign == "+" else ()
-                    blanks = ""
-            displaced.update(_disown_kept(removed, added))
-            runs.append([line for line in added if line.own])
-        sides.append(side)
-    for run in runs:
-        _disown_moved(run, displaced)
-    for run in runs:
-        displaced.subtract(line.key for line in run)
-    return sides
+    def __init__(self) -> None:
+        self._runs: list[list[NewLine]] = []
+        self._written: Counter[str] = Counter()
+        self._displaced: Counter[str] = Counter()
+        """The lines that it removed without having written them."""
+
+    def add(self, hunk: Hunk) -> list[NewLine]:
+        """The hunk's new side, which `settle` may still alter."""
+        side = _new_side(hunk)
+        old = [key for row in hunk.lines if not row.startswith(("+", "\\")) and (key := squeezed(row[1:]))]
+        removed = _disown_kept(old, side) if len(old) > sum(not line.own for line in side) else []
+        moved = Counter(removed)
+        self._displaced += moved - self._written
+        self._written -= moved
+        for is_own, group in groupby(side, attrgetter("own")):
+            if is_own:
+                run = list(group)
+                self._written.update(line.key for line in run)
+                self._runs.append(run)
+                _disown_among(run, moved)
+        return side
+
+    def settle(self) -> None:
+        """A passage may be moved by two edits, in either order."""
+        for run in self._runs:
+            _disown_among(run, self._displaced)
+            if not any(line.own and _WORD.search(line.key) for line in run):
+                for line in run:
+                    line.own = False
 
 
-def _disown_kept(removed: list[str], added: list[NewLine]) -> list[str]:
-    """Returns the lines that really went."""
-    if not removed or not added:
-        return removed
-    keys = [line.key for line in added]
-    for line in added:
-        line.own = False
+def _new_side(hunk: Hunk) -> list[NewLine]:
+    side = []
+    blanks = set()
+    for row in hunk.lines:
+        sign, key = row[:1], squeezed(row[1:])
+        if not key:
+            blanks.add(sign)
+        elif sign not in ("-", "\\"):
+            side.append(NewLine(key, sign == "+", blanks == {"+"}))
+            blanks = set()
+    return side
+
+
+def _disown_kept(old: list[str], side: list[NewLine]) -> list[str]:
+    """Returns the old lines that really went."""
+    keys = [line.key for line in side]
+    changed: set[int] = set()
     gone = []
-    for found in differences(removed, keys):
-        old = removed[found.old_start : found.old_stop]
-        if "".join(old) != "".join(keys[found.new_start : found.new_stop]):
-            gone += old
-            for line in added[found.new_start : found.new_stop]:
-                line.own = True
+    for found in differences(old, keys):
+        before = old[found.old_start : found.old_stop]
+        if "".join(before) != "".join(keys[found.new_start : found.new_stop]):
+            gone += before
+            changed.update(range(found.new_start, found.new_stop))
+    for at, line in enumerate(side):
+        line.own = line.own and at in changed
     return gone
 
 
-def _disown_moved(added: list[NewLine], displaced: Counter[str]) -> None:
-    for was_there, group in groupby(added, lambda line: displaced[line.key] > 0):
+def _disown_among(run: list[NewLine], removed: Counter[str]) -> None:
+    for was_there, group in groupby(run, lambda line: removed[line.key] > 0):
         lines = list(group)
-        if was_there and (len(lines) == len(added) or any(len(line.key) >= TELLING for line in lines)):
+        if was_there and (len(lines) == len(run) or any(len(line.key) >= TELLING for line in lines)):
             for line in lines:
-                line.own = line.blanks_before = False
+                line.own = False
 
 
 class Text:
@@ -129,7 +145,7 @@ class Text:
         for at, place in matched.items():
             if side[at].own:
                 indexes.append(self.indexes[place])
-            if side[at].blanks_before and matched.get(at - 1) == place - 1:
+            if side[at].blanks_before and matched.get(at - 1) == place - 1 and (side[at].own and side[at - 1].own):
                 indexes += range(self.indexes[place - 1] + 1, self.indexes[place])
         return indexes
 

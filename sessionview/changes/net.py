@@ -19,6 +19,7 @@ FileState = Literal["added", "deleted", "renamed", "modified"]
 
 CHANGED_BETWEEN = "Something else changed this file between the edits. That change is left out."
 IN_ORDER = "The edits cannot be combined with certainty, so they are shown in order."
+BY_COMMAND = "A command also wrote to this file. What it did is not recorded."
 BLIND = "What the file held before it was written or deleted is not recorded."
 
 
@@ -68,7 +69,7 @@ def fill_in(change: FileChange, replay: Replay) -> None:
         versions = [version for version, moment in enumerate(stretch.moments) if moment.step in wanted]
         if not versions:
             continue
-        disturbed = disturbed or (contradicted and bool(parts))
+        disturbed = disturbed or (contradicted and bool(parts)) or _was_reported_changed(stretch, versions)
         contradicted = False
         if stretch.unplaced:
             parts.append(_unplaced(change.path, [stretch.moments[version].step for version in versions]))
@@ -90,6 +91,15 @@ def fill_in(change: FileChange, replay: Replay) -> None:
     change.removed = sum(stage.counts[1] for stage in change.stages)
     reasons = {CHANGED_BETWEEN: disturbed, IN_ORDER: _is_in_order(change.stages), BLIND: blind}
     change.notes = [note for note, applies in reasons.items() if applies]
+    commands = [step for step in replay.steps if step.is_doubt and step.block.kind != "notice" and "*" not in step.path]
+    if any(step.time >= change.edits[0].time for step in commands):
+        change.notes.append(BY_COMMAND)
+
+
+def _was_reported_changed(stretch: Stretch, versions: Sequence[int]) -> bool:
+    """The agent saw a change between two edits, in a part of the file that no later record shows."""
+    doubt = stretch.moments[versions[-1]].doubt
+    return doubt is not None and doubt.block.kind == "notice" and doubt is not stretch.moments[versions[0]].doubt
 
 
 def _is_in_order(stages: Sequence[Diff]) -> bool:

@@ -91,13 +91,22 @@ def pairs_of(diff: Diff) -> list[tuple[str, str]]:
     return [(text_of(old), text_of(new)) for old, new in sides]
 
 
-def by_hunks(file: KnownFile, sides: Sequence[Sides]) -> list[Splice]:
-    """For a file that has learnt the hunks' old sides. Context stays the file's own lines, which may be more exact."""
+def by_hunks(lines: Sequence[FileLine], sides: Sequence[Sides]) -> list[Splice]:
+    """For lines that the hunks' old sides fit. Context stays the file's own lines, which may be more exact."""
     splices = []
     for old, new in reversed(sides):
-        own = dict(zip(old.lines, file.lines[old.start : old.stop], strict=True))
+        own = dict(zip(old.lines, lines[old.start : old.stop], strict=True))
         splices.append(Splice(old.start, old.stop, [own.get(line, line) for line in new.lines]))
     return splices
+
+
+def unpatched(text: str, diff: Diff) -> list[FileLine] | None:
+    """The lines that a file had before a diff's hunks made it this text. None if they did not."""
+    lines = exact_lines(text)
+    sides = sides_of(diff)
+    if not sides or not all(new.stop <= len(lines) and new.fits(lines) for _, new in sides):
+        return None
+    return spliced(lines, by_hunks(lines, [Sides(new, old) for old, new in sides]))
 
 
 def by_text(file: KnownFile, diff: Diff, sides: Sequence[Sides]) -> list[Splice] | None:

@@ -67,6 +67,7 @@ class Replay:
     def __init__(self, crlf: bool = False) -> None:
         self.steps: list[Step] = []
         self.stretches = [Stretch()]
+        self._last_edit: Step | None = None
         self._crlf = crlf
         """A copy of the file has shown that its lines end so, which an agent's records may hide."""
 
@@ -79,15 +80,24 @@ class Replay:
     def play(self, step: Step) -> None:
         self.steps.append(step)
         if step.diff:
+            self._last_edit = step
             self._edit(step, _crlf_diff(step.diff) if self._crlf else step.diff)
         elif step.view:
             self._view(step, step.view)
-        elif self._file.lines:
+        elif self._is_news(step):
             self._record(step)
 
     @property
     def _file(self) -> KnownFile:
         return self.stretches[-1].file
+
+    def _is_news(self, doubt: Step) -> bool:
+        """A formatter of whole trees leaves alone what nobody edited. A thread is also told of other threads' edits."""
+        if not self._file.lines:
+            return False
+        if doubt.block.kind == "notice":
+            return self._last_edit is None or self._last_edit.thread == doubt.thread
+        return self._last_edit is not None or "*" not in doubt.path
 
     def _view(self, step: Step, view: FileView) -> None:
         if view.raw:
@@ -117,26 +127,13 @@ class Replay:
         """Without the original, the hunks and the new text together tell what was there."""
         text = diff.replaced[0][1]
         self._crlf = False
-        if not has_original and (sides := placing.sides_of(diff)):
-            written = Passage.of(FileView(text, whole=True))
-            if all(new.fits(written.lines) and new.stop <= written.stop for _, new in sides):
-                self._see([old for old, _ in sides])
-                if not written.fits(spliced(self._file.lines, placing.by_hunks(self._file, sides))):
-                    self._start(Stretch(contradicts=True))
-                    self._see([old for old, _ in sides])
-                splices = placing.by_hunks(self._file, sides)
-                after = KnownFile()
-                after.lines = spliced(self._file.lines, splices)
-                after.ended = self._file.ended
-                if after.agrees_with(written):
-                    self._file.lines = after.lines
-                    self._file.learn(written)
-                    self._add_moment(step, splices, exists=True, shows_before=True, shows_after=True)
-                    return
-        self._overwrite(step, text, has_original, exists=True)
+        original = None if has_original else placing.unpatched(text, diff)
+        if original is not None:
+            self._see([Passage(0, original, to_end=True)])
+        self._overwrite(step, text, has_original or original is not None, exists=True)
 
     def _overwrite(self, step: Step, text: str, has_original: bool, exists: bool) -> None:
-        if not self._file.is_whole:
+        if not has_original and not self._file.is_whole:
             self._start(Stretch(blind=True))
             self._file.ended = True
         splices = [Splice(0, len(self._file.lines), exact_lines(text))]
@@ -156,7 +153,7 @@ class Replay:
             splices = placing.by_text(self._file, diff, sides)
             if splices is not None or not sides:
                 return splices
-        return placing.by_hunks(self._file, sides)
+        return placing.by_hunks(self._file.lines, sides)
 
     def _leave_unplaced(self, step: Step) -> None:
         if not self.stretches[-1].unplaced:

@@ -131,7 +131,7 @@ class FileVersions:
             moment = point.stretch.moments[point.place]
             if moment.whole and moment.exists and not moment.doubt:
                 yield point
-            elif moment.shows_before and point.stretch.exists_at(point.place):
+            elif moment.shows_before and _is_whole(point.stretch, point.place):
                 yield point._replace(before=True)
 
 
@@ -143,6 +143,10 @@ def version_at(history: History, session: Session, block_id: str, path: str = ""
         raise Problem("this call neither read nor changed a file")
     wanted = posixpath.normpath(path)
     return FileVersions(changes, wanted if wanted in paths else paths[0]).at(block_id)
+
+
+def _is_whole(stretch: Stretch, version: int) -> bool:
+    return stretch.exists_at(version) and all_exact(stretch.lines_at(version))
 
 
 def _kind(step: Step) -> str:
