@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sessionview.model import Block
 from sessionview.model.blocks import Remark
-from sessionview.sources.claude.calls import CallStream
+from sessionview.sources.claude.typed import TypedStream
 from sessionview.sources.fields import Record, count, joined, mapping, mappings, string, strings
 from sessionview.sources.lines import decoded
 from sessionview.text import strip_ansi
@@ -41,16 +41,15 @@ class _Retries(NamedTuple):
     attempts: int
 
 
-class Events:
-    def __init__(self, stream: CallStream) -> None:
-        self.stream = stream
+class EventStream(TypedStream):
+    def __init__(self, path: str, alone: bool) -> None:
+        super().__init__(path, alone)
         self.compaction: Block | None = None
         """It awaits its summary."""
         self.retries: _Retries | None = None
         self.pull_requests: set[str] = set()
 
-    def system(self, record: Record, subtype: object, content: str) -> None:
-        stream = self.stream
+    def add_system(self, record: Record, subtype: object, content: str) -> None:
         level = record.get("level")
         if subtype == "compact_boundary":
             self._compacted(mapping(record.get("compactMetadata")))
@@ -61,72 +60,68 @@ class Events:
         elif not content:
             return
         elif subtype == "away_summary":
-            stream.notice("recap", "Recap\n" + content.removesuffix(_RECAP_HINT).rstrip())
+            self.notice("recap", "Recap\n" + content.removesuffix(_RECAP_HINT).rstrip())
         elif level in ("warning", "error") and "toolUseID" in record:
             headline, _, rest = strip_ansi(content).partition(": ")
             self._hook(string(record["toolUseID"]), Remark(headline, rest, failed=True))
         elif subtype or level in ("warning", "error"):
             # Without a subtype, CLI 1.0 logs every hook that starts and succeeds.
-            stream.notice("", content)
+            self.notice("", content)
 
     def _compacted(self, metadata: Record) -> None:
         how = " automatically" if metadata.get("trigger") == "auto" else ""
         tokens = count(metadata.get("preTokens"))
         size = f" at {tokens:,} tokens" if tokens else ""
-        self.compaction = self.stream.block("compaction", f"Conversation compacted{how}{size}")
+        self.compaction = self.block("compaction", f"Conversation compacted{how}{size}")
 
-    def summary(self, text: str) -> None:
-        stream = self.stream
-        block = self.compaction or stream.block("compaction", "Conversation compacted")
+    def add_summary(self, text: str) -> None:
+        block = self.compaction or self.block("compaction", "Conversation compacted")
         block.text += "\n" + text
-        block.spans = sorted({*block.spans, stream.span})
-        stream.changed(block)
-        stream.is_prompted = True
+        block.spans = sorted({*block.spans, self.span})
+        self.changed(block)
+        self.is_prompted = True
         self.compaction = None
 
     def _retried(self, cause: str) -> None:
         """A run of retries is one row, which has each of their causes once."""
-        stream = self.stream
-        if self.retries and self.retries.block.id == stream.latest_id:
+        if self.retries and self.retries.block.id == self.latest_id:
             block = self.retries.block
-            block.spans.append(stream.span)
+            block.spans.append(self.span)
             self.retries = _Retries(block, self.retries.attempts + 1)
         else:
-            block = stream.notice("api_error", "")
+            block = self.notice("api_error", "")
             self.retries = _Retries(block, 1)
         causes = dict.fromkeys([*block.text.split("\n")[1:], " ".join(cause.split())])
         times = "once" if self.retries.attempts == 1 else f"{self.retries.attempts} times"
         block.text = "\n".join(filter(None, [f"API error, retried {times}", *list(causes)[-20:]]))
-        stream.changed(block)
+        self.changed(block)
 
-    def api_failure(self, text: str) -> None:
+    def add_api_failure(self, text: str) -> None:
         """The error that ended a turn. Where it quotes the server's JSON, the message in that is the headline."""
         lead, brace, rest = text.partition("{")
         message = _message(decoded(brace + rest))
         if message:
             text = f"{lead.strip()} {' '.join(message.split())}\n{text}"
-        self.stream.notice("api_error", text).failed = True
+        self.notice("api_error", text).failed = True
 
-    def pull_request(self, record: Record) -> None:
+    def add_pull_request(self, record: Record) -> None:
         """The client repeats this record, as it does titles."""
-        stream = self.stream
         address = string(record.get("prUrl"))
         if not address or address in self.pull_requests:
             return
         self.pull_requests.add(address)
-        stream.open(record)
+        self.open(record)
         number = count(record.get("prNumber"))
         headline = f"Pull request #{number}" if number else "Pull request"
-        block = stream.block("notice", f"{headline}\n{address}", name=f"{stream.facts.session}:{address}")
+        block = self.block("notice", f"{headline}\n{address}", name=f"{self.facts.session}:{address}")
         block.sort = "pull_request"
         block.pull_request = address
-        block.node = stream.tree.tip
+        block.node = self.tree.tip
 
-    def attachment(self, kind: str, attachment: Record) -> None:
-        stream = self.stream
-        name = _file_name(attachment, stream.facts.cwd)
+    def add_attachment(self, kind: str, attachment: Record) -> None:
+        name = _file_name(attachment, self.facts.cwd)
         if kind in _FILES:
-            stream.notice("attachment", f"{_FILES[kind]} {name}")
+            self.notice("attachment", f"{_FILES[kind]} {name}")
         elif kind in _HOOKS:
             verb, failed = _HOOKS[kind]
             hook = string(attachment.get("hookName")) or string(attachment.get("hookEvent")) or "A"
@@ -134,27 +129,24 @@ class Events:
             self._hook(string(attachment.get("toolUseID")), remark)
         elif kind == "selected_lines_in_ide":
             lines = f"{count(attachment.get('lineStart'))}-{count(attachment.get('lineEnd'))}"
-            stream.notice("attachment", f"Selected lines {lines} of {name}\n{string(attachment.get('content'))}")
+            self.notice("attachment", f"Selected lines {lines} of {name}\n{string(attachment.get('content'))}")
         elif kind == "diagnostics":
             self._diagnostics(mappings(attachment.get("files")))
         elif attachment.get("met") and not attachment.get("sentinel"):
             # A goal that is set shows as its command, and one that is not met as a hook's feedback.
-            stream.notice(
-                "hook", f"Goal met\n{string(attachment.get('reason')) or string(attachment.get('condition'))}"
-            )
+            self.notice("hook", f"Goal met\n{string(attachment.get('reason')) or string(attachment.get('condition'))}")
 
     def _hook(self, call: str, remark: Remark) -> None:
-        stream = self.stream
-        if remark.text and any(remark.text in text for text in stream.hook_texts):
+        if remark.text and any(remark.text in text for text in self.hook_texts):
             return
-        if not stream.add_remark(call, remark):
-            stream.hook_texts.append(remark.text)
-            stream.notice("hook", f"{remark.headline}\n{remark.text}".strip()).failed = remark.failed
+        if not self.add_remark(call, remark):
+            self.hook_texts.append(remark.text)
+            self.notice("hook", f"{remark.headline}\n{remark.text}".strip()).failed = remark.failed
 
     def _stop_hooks(self, record: Record) -> None:
         """It repeats the errors that have records of their own."""
         errors = [error.strip() for error in strings(record.get("hookErrors"))]
-        news = [error for error in errors if not any(error in text for text in self.stream.hook_texts)]
+        news = [error for error in errors if not any(error in text for text in self.hook_texts)]
         reason = string(record.get("stopReason"))
         if news:
             self._hook("", Remark("Stop hook failed", "\n".join([*news, reason]).strip(), failed=True))
@@ -170,7 +162,7 @@ class Events:
                 lines.append(f"{name}:{line}: {string(found.get('message'))}")
         if lines:
             headline = "1 new diagnostic" if len(lines) == 1 else f"{len(lines)} new diagnostics"
-            self.stream.notice("attachment", "\n".join([headline, *lines]))
+            self.notice("attachment", "\n".join([headline, *lines]))
 
 
 def _file_name(attachment: Record, cwd: str) -> str:

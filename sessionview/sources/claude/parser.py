@@ -1,5 +1,9 @@
 """Claude Code's records into blocks, usage and facts.
 
+The parser is built in layers, each a subclass of the one before: `stream` (envelopes), `calls`, `typed` (what comes in
+the user's name), `events`, and here the records' dispatch. No layer refers to another object that refers back, because
+indexing runs without the garbage collector.
+
 Replies and tool results are nearly all records, and indexing is as fast as they are parsed. Their paths therefore
 test types in place, where the others call `fields`.
 """
@@ -10,8 +14,7 @@ from sys import intern
 
 from sessionview.model import Block, Facts, Span
 from sessionview.sources.claude import content, events, progress
-from sessionview.sources.claude.calls import CallStream
-from sessionview.sources.claude.typed import UNKNOWN_SPEAKER, Speaker, Typed
+from sessionview.sources.claude.typed import UNKNOWN_SPEAKER, Speaker
 from sessionview.sources.claude.usage import to_usage
 from sessionview.sources.fields import Record, joined, mapping, mappings, moment, sidecar, string
 from sessionview.sources.lines import feed_line, read_spans
@@ -22,13 +25,11 @@ _FILLER_REPLIES = ("", "No response requested.")
 _EXEMPT_ENTRYPOINTS = ("claude-desktop", "local-agent")
 
 
-class ClaudeParser(CallStream):
+class ClaudeParser(events.EventStream):
     """Any run of a file's records makes sense to it, so a large file can be read from near its end."""
 
     def __init__(self, path: str, alone: bool = False) -> None:
         super().__init__(path, alone)
-        self.typed = Typed(self)
-        self.events = events.Events(self)
         self.generated_title = ""
         self.threads: dict[str, str] = {}
         """For the records of subagents that are stored amid the session's."""
@@ -129,11 +130,11 @@ class ClaudeParser(CallStream):
         model = message.get("model")
         is_clients = model == "<synthetic>" or record.get("isApiErrorMessage")
         if is_clients:
-            self.typed.hidden = None
+            self.hidden = None
         if not self.thread:
             self.last_reply = self.uuid
-            if self.typed.unanswered or self.typed.hidden:
-                self.typed.replying()
+            if self.unanswered or self.hidden:
+                self.replying()
         self.is_prompted = False
         if self.hook_texts:
             self.hook_texts.clear()
@@ -159,7 +160,7 @@ class ClaudeParser(CallStream):
         if text in _FILLER_REPLIES:
             return
         if record.get("isApiErrorMessage"):
-            self.events.api_failure(text)
+            self.add_api_failure(text)
         else:
             self.block("reply", text)
         self.facts.busy = False
@@ -203,11 +204,11 @@ class ClaudeParser(CallStream):
             self._note_setting(record)
         self.open(record)
         if is_summary:
-            self.events.summary(joined(items))
+            self.add_summary(joined(items))
             return
         is_instruction = record.get("isSidechain") and not record.get("parentUuid")
         speaker = UNKNOWN_SPEAKER if is_instruction else Speaker.of(record)
-        if self.typed.user_record(items, speaker):
+        if self.add_user_record(items, speaker):
             self._prompted(record)
 
     def _results(self, record: Record, items: list[object]) -> bool:
@@ -222,7 +223,7 @@ class ClaudeParser(CallStream):
             content.add_images(self, mappings(items), self.uuid)
             for index, other in enumerate(mappings(items)):
                 if other.get("type") not in ("tool_result", "image"):
-                    self.typed.beside_result(other, index)
+                    self.add_beside_result(other, index)
         return results > 0
 
     def _note_setting(self, record: Record) -> None:
@@ -251,29 +252,29 @@ class ClaudeParser(CallStream):
             return
         self.open(record)
         if subtype == "local_command":
-            if output := self.typed.text(text, 0, UNKNOWN_SPEAKER):
+            if output := self.add_text(text, 0, UNKNOWN_SPEAKER):
                 self.notice("", output)
         elif subtype == "scheduled_task_fire":
-            self.typed.schedule_fired(text, string(record.get("prompt")))
+            self.schedule_fired(text, string(record.get("prompt")))
         else:
-            self.events.system(record, subtype, text)
+            self.add_system(record, subtype, text)
         if subtype == "stop_hook_summary":
             # A hook that sends the model back to work has written its feedback by now.
-            self.facts.busy = bool(self.typed.unanswered)
+            self.facts.busy = bool(self.unanswered)
 
     def _attachment(self, record: Record, attachment: Record) -> None:
         kind = string(attachment.get("type"))
         if kind == "queued_command":
             self.open(record)
-            self.typed.attachment(attachment)
+            self.add_queued_command(attachment)
         elif kind in events.ATTACHMENTS:
             self.open(record)
-            self.events.attachment(kind, attachment)
+            self.add_attachment(kind, attachment)
 
     def _metadata(self, record: Record, kind: object) -> None:
         facts = self.facts
         if kind == "queue-operation":
-            self.typed.queue_operation(record)
+            self.add_queue_operation(record)
         elif kind == "custom-title":
             facts.renamed = string(record.get("customTitle"))
         elif kind == "ai-title":
@@ -283,7 +284,7 @@ class ClaudeParser(CallStream):
             if not summary.startswith("API Error"):
                 facts.titles_for[string(record.get("leafUuid"))] = summary
         elif kind == "pr-link":
-            self.events.pull_request(record)
+            self.add_pull_request(record)
         elif kind == "relocated":
             self.relocate(string(record.get("relocatedCwd")))
         elif kind == "worktree-state":

@@ -50,9 +50,9 @@ class _Hidden(NamedTuple):
     span: Span
 
 
-class Typed:
-    def __init__(self, stream: CallStream) -> None:
-        self.stream = stream
+class TypedStream(CallStream):
+    def __init__(self, path: str, alone: bool) -> None:
+        super().__init__(path, alone)
         self.queue = InputQueue()
         self.unanswered: list[Block] = []
         """Added since the last reply."""
@@ -70,68 +70,64 @@ class Typed:
 
     def replying(self) -> None:
         """The model's reply is about to be added."""
-        stream = self.stream
-        if self.hidden and not stream.is_prompted:
+        if self.hidden and not self.is_prompted:
             text = f"Prompted by the client\n{self.hidden.text}"
-            block = stream.block("notice", text, name=f"{self.hidden.uuid}:1")
+            block = self.block("notice", text, name=f"{self.hidden.uuid}:1")
             block.sort = "nudge"
             block.spans = [self.hidden.span]
         # CLI 2.1 tells only on the reply that a turn was copied from another session.
-        if stream.inherited:
+        if self.inherited:
             for block in self.unanswered:
                 block.inherited = True
-                stream.changed(block)
+                self.changed(block)
         self.unanswered = []
         self.hidden = None
         self.schedule = None
         self.queue.replied()
 
-    def user_record(self, given: object, speaker: Speaker) -> bool:
+    def add_user_record(self, given: object, speaker: Speaker) -> bool:
         """Returns whether it holds a prompt."""
-        stream = self.stream
         earlier = self.queue.delivered(given)
-        blocks = self._add(given, speaker) if earlier is None else self._confirm(earlier, given, speaker)
+        blocks = self._add_message(given, speaker) if earlier is None else self._confirm(earlier, given, speaker)
         prompts = [block for block in blocks if block.kind == "prompt"]
         if prompts and earlier is None:
             self.queue.turn_began()
-        return bool(prompts) and not stream.thread
+        return bool(prompts) and not self.thread
 
-    def attachment(self, attachment: Record) -> None:
+    def add_queued_command(self, attachment: Record) -> None:
         given = attachment.get("prompt")
         earlier = self.queue.attached(given)
         if earlier is None:
-            self._add(given, Speaker.of(attachment))
+            self._add_message(given, Speaker.of(attachment))
         else:
             self._confirm(earlier, given, Speaker.of(attachment))
 
-    def queue_operation(self, record: Record) -> None:
-        stream = self.stream
+    def add_queue_operation(self, record: Record) -> None:
         given = self.queue.operate(record)
         if not given:
             return
         # The record has no uuid. Its time names it, which unlike its offset is the same in any copy of the file.
-        stream.open(record)
-        stream.uuid = f"{stream.facts.session}@{stream.time}:{len(self.queue.entries)}"
-        blocks = self._add(given, UNKNOWN_SPEAKER)
+        self.open(record)
+        self.uuid = f"{self.facts.session}@{self.time}:{len(self.queue.entries)}"
+        blocks = self._add_message(given, UNKNOWN_SPEAKER)
         for block in blocks:
-            block.node = stream.tree.tip
-            stream.changed(block)
+            block.node = self.tree.tip
+            self.changed(block)
         self.queue.shown_on_removal(given, blocks)
 
     def _confirm(self, blocks: list[Block], given: object, speaker: Speaker) -> list[Block]:
         """Give what was shown from the queue its place in the tree, and its speaker, whom the queue does not know."""
-        stream = self.stream
         for block in blocks:
-            block.node = stream.uuid
-            block.spans.append(stream.span)
+            block.node = self.uuid
+            block.spans.append(self.span)
             if block.kind == "prompt":
-                block.key = f"{stream.original or stream.uuid}:0"
-                content.add_images(stream, mappings(given), block.id)
+                block.key = f"{self.original or self.uuid}:0"
+                content.add_images(self, mappings(given), block.id)
                 if not speaker.may_be_user:
-                    stream.retract(block)
+                    self.retract(block)
                     block.sort = "message" if speaker.kind and not speaker.is_scheduled else "schedule"
                     block.text = self._relabelled(block, speaker)
-            stream.changed(block)
+            self.changed(block)
         return blocks
 
     def _relabelled(self, block: Block, speaker: Speaker) -> str:
@@ -139,24 +135,23 @@ class Typed:
             return messages.messages(block.text, speaker.origin)[0]
         return f"{'Scheduled prompt' if speaker.is_scheduled else 'Prompted by the client'}\n{block.text}"
 
-    def _add(self, given: object, speaker: Speaker) -> list[Block]:
+    def _add_message(self, given: object, speaker: Speaker) -> list[Block]:
         """Add a message's blocks. Returns them, less its images."""
-        stream = self.stream
         items = [{"text": given}] if type(given) is str else mappings(given)
         first_new = len(self.unanswered)
-        texts = [self.text(string(item["text"]), at, speaker) for at, item in enumerate(items, 1) if "text" in item]
+        texts = [self.add_text(string(item["text"]), at, speaker) for at, item in enumerate(items, 1) if "text" in item]
         text = "\n\n".join(filter(None, texts))
         has_file = any(item.get("type") in ("image", "document") for item in items)
         if text or (has_file and speaker.may_be_user):
-            self._caused(stream.block("prompt", text))
+            self._caused(self.block("prompt", text))
         blocks = self.unanswered[first_new:]
-        content.add_images(stream, items, f"{stream.uuid}:0")
+        content.add_images(self, items, f"{self.uuid}:0")
         for index, item in enumerate(items, 1):
             if "text" not in item and item.get("type") not in ("image", "text"):
-                content.add_other(stream, item, index)
+                content.add_other(self, item, index)
         return blocks
 
-    def text(self, raw: str, index: int, speaker: Speaker) -> str:
+    def add_text(self, raw: str, index: int, speaker: Speaker) -> str:
         """Returns the text if it is part of a prompt, and adds a block for it if it is anything else."""
         meaning, text = classify(raw, is_human=speaker.kind == "human")
         if meaning == "prompt" and speaker.may_be_user:
@@ -181,59 +176,55 @@ class Typed:
             self._hide(text)
 
     def _hide(self, text: str) -> None:
-        stream = self.stream
-        if text.strip() and not stream.is_prompted and not stream.thread:
-            self.hidden = _Hidden(text.strip(), stream.uuid, stream.span)
+        if text.strip() and not self.is_prompted and not self.thread:
+            self.hidden = _Hidden(text.strip(), self.uuid, self.span)
 
     def _wrapped(self, meaning: Meaning, text: str, index: int, speaker: Speaker) -> None:
-        stream = self.stream
         if meaning == "command":
             action: Action = "bash" if text.startswith("!") else "other"
-            self.command = self._caused(stream.block("command", text, index, Call("", action)))
+            self.command = self._caused(self.block("command", text, index, Call("", action)))
         elif meaning == "output":
             self._output(text, index)
         elif meaning == "interrupt":
-            stream.notice("interrupt", text, index)
-            stream.facts.busy = False
+            self.notice("interrupt", text, index)
+            self.facts.busy = False
         elif meaning == "feedback_hook":
             headline, _, said = text.partition("\n")
-            stream.hook_texts.append(text)
-            self._caused(stream.notice("nudge", f"{headline.removesuffix(':')}\n{said}".strip(), index))
+            self.hook_texts.append(text)
+            self._caused(self.notice("nudge", f"{headline.removesuffix(':')}\n{said}".strip(), index))
         elif meaning == "report":
             for number, report in enumerate(messages.reports(text)):
                 self._report(report, index, number)
         else:
             for number, message in enumerate(messages.messages(text, speaker.origin)):
-                self._caused(stream.notice("message", message, index, number))
+                self._caused(self.notice("message", message, index, number))
 
     def _caused(self, block: Block) -> Block:
         """Take note of a block that the model may reply to."""
         self.unanswered.append(block)
-        self.stream.is_prompted = True
+        self.is_prompted = True
         return block
 
     def _output(self, text: str, index: int) -> None:
-        stream = self.stream
-        stream.facts.busy = False
+        self.facts.busy = False
         if self.command and self.command.call:
             self.command.call.output = text
-            self.command.spans.append(stream.span)
-            stream.changed(self.command)
+            self.command.spans.append(self.span)
+            self.changed(self.command)
             self.command = None
         elif text:
-            stream.notice("", text, index)
+            self.notice("", text, index)
 
     def _report(self, report: messages.Report, index: int, number: int) -> None:
-        stream = self.stream
         if report.task and report.status:
             identity = zlib.crc32(f"{report.task}{report.status}{report.text}".encode())
             if identity in self.reported:
-                stream.is_prompted = True
+                self.is_prompted = True
                 return
             self.reported.add(identity)
-        notice = self._caused(stream.notice("report", report.text, index, number))
+        notice = self._caused(self.notice("report", report.text, index, number))
         notice.failed = report.status == "failed"
-        launch = stream.end_task(report.task, report.call, report.status)
+        launch = self.end_task(report.task, report.call, report.status)
         if launch and launch.workflow:
             notice.call = Call("", "agent", workflow=launch.workflow)
         elif report.has_result:
@@ -241,20 +232,19 @@ class Typed:
 
     def schedule_fired(self, headline: str, prompt: str) -> None:
         text = f"{headline or 'Scheduled prompt'}\n{prompt}".strip()
-        self.schedule = self._caused(self.stream.notice("schedule", text))
+        self.schedule = self._caused(self.notice("schedule", text))
 
     def _scheduled(self, prompt: str, index: int) -> None:
-        stream = self.stream
-        block = self.schedule or self._caused(stream.notice("schedule", "Scheduled prompt", index))
+        block = self.schedule or self._caused(self.notice("schedule", "Scheduled prompt", index))
         headline = block.text.partition("\n")[0]
         block.text = f"{headline}\n{prompt}"
-        block.spans = sorted({*block.spans, stream.span})
-        stream.changed(block)
+        block.spans = sorted({*block.spans, self.span})
+        self.changed(block)
         self.schedule = None
 
-    def beside_result(self, item: Record, index: int) -> None:
+    def add_beside_result(self, item: Record, index: int) -> None:
         """An item that shares its record with a tool's result, and so is no prompt."""
         if item.get("type") != "text":
             content.add_other(self.stream, item, index)
-        elif (text := self.text(joined([item]), index, UNKNOWN_SPEAKER)) not in ("", "Tool loaded."):
-            self.stream.notice("attachment", f"Sent with the result\n{text}", index)
+        elif (text := self.add_text(joined([item]), index, UNKNOWN_SPEAKER)) not in ("", "Tool loaded."):
+            self.notice("attachment", f"Sent with the result\n{text}", index)
