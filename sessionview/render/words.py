@@ -42,6 +42,12 @@ def money(dollars: float, partial: bool = False) -> str:
     return f"${dollars:,.2f}{more}" if dollars < 1000 else f"${dollars:,.0f}{more}"
 
 
+def context(tokens: int, window: int) -> str:
+    """The size of a conversation's context, and its share of the window if that is known."""
+    share = f" ({tokens / window:.0%})" if window else ""
+    return f"{compact(tokens)} context{share}"
+
+
 def age(when: float) -> str:
     """How long ago, such as `5m`. Past a few weeks that says too little, and it is the date."""
     seconds = time.time() - when

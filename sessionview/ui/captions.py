@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Sequence
 
 from sessionview import archive, status
+from sessionview.history import History
 from sessionview.model import DAY, Session, State
+from sessionview.overview.context import context_of
+from sessionview.overview.timing import working_time
 from sessionview.render import words
 from sessionview.render.rows import Line, Run, cells, dotted, fit
 from sessionview.text import one_line
@@ -13,6 +17,8 @@ from sessionview.transcript import Transcript
 from sessionview.ui.monitor import Monitor
 
 WARNING_DAYS = 7
+NARROWEST_PLACE = 16
+SHORTEST_BRANCH = 6
 STATE_MARKS: dict[State, Run] = {"blocked": ("! ", "bold warn"), "working": ("● ", "good"), "idle": ("○ ", "muted")}
 STAR: Run = ("★ ", "warn")
 
@@ -71,21 +77,31 @@ def _expiry(monitor: Monitor, session: Session) -> str:
     return f"deleted in {days}d" if days else "deletion due"
 
 
-def heading(monitor: Monitor, session: Session, transcript: Transcript | None, width: int) -> Line:
-    """The directory and then the branch give way to the rest. A subagent has no `transcript`, and so no figures."""
+def heading(monitor: Monitor, session: Session, figures: Sequence[str], width: int) -> Line:
+    """The directory and the branch give way to the rest, down to a few cells. Then the first figures are left out."""
     first = [state(monitor, session), *remarks(monitor, session)]
     if session.parent:
         first.append([("fork", "type")])
-    last = [[(figure, "muted")] for figure in _figures(monitor, session, transcript)] if transcript else []
-    room = width - len(" ·  · ") - cells(dotted([*first, *last]))
+    last: list[Line] = [[(figure, "muted")] for figure in figures]
+    while len(last) > 2 and width - cells(dotted([*first, *last])) < NARROWEST_PLACE:
+        del last[0]
+    room = width - len(" · ") - cells(dotted([*first, *last]))
     branch = one_line(session.branch)
-    path = words.shortened(words.short_path(session.cwd or session.project), room - min(len(branch), room // 2))
-    place = fit([(path, "muted")], room)
-    return dotted([*first, place, fit([(branch, "muted")], room - cells(place)), *last])
+    directory = words.short_path(session.cwd or session.project)
+    place = fit([(words.shortened(directory, room - len(" · ") - min(len(branch), room // 2)), "muted")], room)
+    branch_room = room - cells(place) - len(" · ")
+    if branch_room >= min(len(branch), SHORTEST_BRANCH):
+        place = dotted([place, fit([(branch, "muted")], branch_room)])
+    return dotted([*first, place, *last])
 
 
-def _figures(monitor: Monitor, session: Session, transcript: Transcript) -> list[str]:
-    figures = [words.model_name(model) for model in session.models[:1]]
+def figures(history: History, session: Session, transcript: Transcript) -> list[str]:
+    """Of a session's main thread, the least needed first. It may read the index."""
+    found = [words.model_name(model) for model in session.models[:1]]
+    if transcript.facts and (seconds := working_time(transcript.blocks.values())):
+        found.append(words.duration(seconds))
+    if context := context_of(history, transcript):
+        found.append(words.context(context.tokens, context.window))
     if any(session.counts) or session.unpriced:
-        figures.append(words.money(session.cost, bool(session.unpriced)))
-    return figures
+        found.append(words.money(session.cost, bool(session.unpriced)))
+    return found

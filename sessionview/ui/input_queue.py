@@ -33,6 +33,7 @@ class InputQueue:
         self._route = route
         self._waiting: deque[events.Event] = deque()
         self._arrived = asyncio.Event()
+        self._is_empty = asyncio.Event()
         self.was_used = False
         """The user has pressed a key or clicked."""
         self._deferred: dict[Callable[[], object], None] | None = None
@@ -55,12 +56,20 @@ class InputQueue:
         else:
             self._deferred[callback] = None
 
+    async def emptied(self) -> None:
+        """Return once everything that was added has had its effects."""
+        while self._waiting:
+            await asyncio.sleep(0)
+        await self._is_empty.wait()
+
     async def run(self) -> None:
         while True:
             await self._arrived.wait()
             self._arrived.clear()
+            self._is_empty.clear()
             while self._waiting:
                 await self._make_frame()
+            self._is_empty.set()
 
     async def _make_frame(self) -> None:
         """Act on what is waiting, and paint once."""

@@ -30,6 +30,14 @@ class Screen(Terminal):
         inside = itertools.takewhile(lambda row: row[left] != "╰", rows[top + 1 :])
         return "\n".join(row[left + 2 : rows[top].index("╮", left) - 1].rstrip() for row in inside).rstrip()
 
+    def sessions(self):
+        """Each session's two rows in the list, without the headings between them."""
+        rows = [row for row in self.pane("Sessions").split("\n") if not row.endswith("──")]
+        return list(zip(rows[::2], rows[1::2], strict=True))
+
+    def titles(self):
+        return [first[2:].partition("  ")[0] for first, _ in self.sessions()]
+
     def copies(self, keys):
         """What these keys send to the terminal's clipboard."""
         before = len(self.raw)
@@ -50,6 +58,12 @@ def is_restored(screen):
     modes = dict(re.findall(rb"\x1b\[\?(\d+)([hl])", bytes(screen.raw)))
     left_on = {mode for mode, state in modes.items() if state == b"h"}
     return termios.tcgetattr(screen.fd) == screen.first_settings and b"1049" in modes and left_on <= {b"25", b"7"}
+
+
+def resumed(screen):
+    """The last argument of the stand-in agent, once the viewer has become it."""
+    screen.wait("stand-in started")
+    return (Path.home() / "claude-was-run").read_text().split()[-1]
 
 
 def without(sign):

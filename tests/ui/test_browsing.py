@@ -6,9 +6,12 @@ import shutil
 import pytest
 
 from sessionview import config
+from sessionview.render.palette import LIGHT
 from sessionview.ui import keys
-from tests.terminal import ENTER, ESC
+from tests.terminal import ENTER, ESC, until
 from tests.ui.support import CTRL_P, LEFT, RIGHT, long_session, session, showing, without
+
+LIGHT_PAPER = "48;2;{};{};{}".format(*bytes.fromhex(LIGHT.background[1:])).encode()
 
 
 @pytest.fixture
@@ -19,10 +22,6 @@ def scripts():
     return slug, feed, cart
 
 
-def titles(screen):
-    return [row[2:].partition("  ")[0] for row in screen.pane("Sessions").split("\n")[::2]]
-
-
 def test_the_first_screen(view, scripts):
     screen = view(*scripts, sign="Fixed.")
     assert screen.pane("Projects").split("\n") == [
@@ -31,25 +30,22 @@ def test_the_first_screen(view, scripts):
         "    blog        2",
         "    shop        1",
     ]
-    assert screen.pane("Sessions").split("\n") == [
-        "  Slug fix                     1d",
-        "  blog · main · 1 prompt    +2 −1",
-        "  Cart                         2d",
-        "  automated · shop · 1 prompt",
-        "  Feed                         3d",
-        "  blog · rss · 1 prompt",
+    assert screen.sessions() == [
+        ("  Slug fix                      1d", "  blog · main · 1 prompt     +2 −1"),
+        ("  Cart                          2d", "  shop · automated · main"),
+        ("  Feed                          3d", "  blog · rss · 1 prompt"),
     ]
-    assert re.match(r"~/code/blog · main · opus-5-6 · \d+ s · \$0\.\d\d\n", screen.pane("Slug fix"))
+    assert re.match(r"~/code/blog · main · opus-5-6 · \d+ s · [\d.]+k context · \$0\.\d\d\n", screen.pane("Slug fix"))
 
 
 def test_it_starts_in_the_project_that_holds_the_current_directory(view, scripts, home):
     (inside := home / "code/shop/src").mkdir()
-    assert titles(view(*scripts, cwd=inside, sign="Counted.")) == ["Cart"]
+    assert view(*scripts, cwd=inside, sign="Counted.").titles() == ["Cart"]
 
 
 def test_it_opens_on_an_id_a_directory_or_a_file(view, scripts, home, root):
     assert "esc back" in view(*scripts, arguments=[scripts[1].id[:6]], sign="Added.").text
-    assert titles(view(arguments=[home / "code/blog"], sign="Fixed.")) == ["Slug fix", "Feed"]
+    assert view(arguments=[home / "code/blog"], sign="Fixed.").titles() == ["Slug fix", "Feed"]
     loose = shutil.copy(scripts[2].save(root), home / "loose.jsonl")
     view(arguments=[loose], sign="Counted.").press("r", "A loose file is in no agent's history")
 
@@ -59,9 +55,9 @@ def test_moving_previews_and_the_tree_narrows_the_list(view, scripts):
     screen.press("j", "Counted.")
     screen.press("G", "Added.")
     screen.press("1jj", showing("Sessions · blog", "Fixed."))
-    assert titles(screen) == ["Slug fix", "Feed"]
+    assert screen.titles() == ["Slug fix", "Feed"]
     screen.press(LEFT + LEFT, "▸ ~/code")
-    assert "shop" not in screen.pane("Projects") and len(titles(screen)) == 3
+    assert "shop" not in screen.pane("Projects") and len(screen.titles()) == 3
     screen.press(RIGHT, "▾ ~/code")
 
 
@@ -94,12 +90,12 @@ def test_stars_and_choices_outlast_the_viewer_and_the_cache(view, scripts):
     second.press("Gs", showing("★ Slug fix", "★ Feed"))
     first.press(f"{CTRL_P}by size{ENTER}", showing("by size", "kB"))
     first.press(f"{CTRL_P}automated{ENTER}", "1 automated hidden")
-    first.press(f"{CTRL_P}theme{ENTER}", "─ Theme")
-    first.press(f"light{ENTER}", without("─ Theme"))
+    first.send(f"{CTRL_P}theme{ENTER}light{ENTER}")
+    until(lambda: LIGHT_PAPER in first.raw)
     shutil.rmtree(config.cache_folder())
     again = view(sign=showing("★ Slug fix", "★ Feed", "1 automated hidden"))
-    assert titles(again) == ["Feed", "Slug fix"]
-    assert b"48;2;251;250;248" in again.raw
+    assert again.titles() == ["Feed", "Slug fix"]
+    assert LIGHT_PAPER in again.raw
 
 
 def test_sorting_by_cost(view, scripts):
@@ -112,7 +108,7 @@ def test_sorting_by_cost(view, scripts):
 def test_help_lists_every_action(view, scripts):
     screen = view(*scripts, size=(140, 50))
     screen.press("?", "─ Keys")
-    assert [action for action in keys.ACTIONS.values() if action.description not in screen.text] == []
+    assert [action for action in keys.BY_ACTION.values() if action.description not in screen.text] == []
     screen.press("q", without("─ Keys"))
 
 
@@ -124,14 +120,14 @@ def test_with_no_history_it_says_where_it_looked_and_offers_the_demo(view):
 
 
 def test_with_no_index_the_list_fills_by_itself(view, scripts):
-    assert titles(view(*scripts, warm=False, sign=showing("1/3", "Fixed."))) == ["Slug fix", "Cart", "Feed"]
+    assert view(*scripts, warm=False, sign=showing("1/3", "Fixed.").titles()) == ["Slug fix", "Cart", "Feed"]
 
 
 def test_a_damaged_cache_is_rebuilt(view, scripts):
     view(*scripts, sign="Fixed.").send("q")
     for path in config.cache_folder().iterdir():
         path.write_bytes(b"not a database" * 1000)
-    assert len(titles(view(warm=False, sign=showing("1/3", "Fixed.")))) == 3
+    assert len(view(warm=False, sign=showing("1/3", "Fixed.").titles())) == 3
 
 
 def test_markup_and_escapes_stay_text_on_every_surface(view):

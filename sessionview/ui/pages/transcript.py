@@ -48,6 +48,7 @@ class TranscriptPage(Page):
         self.trouble = ""
         self._landing: Landing | None = None
         self._pictures: dict[str, Picture] = {}
+        self._figures: list[str] = []
         self._hints: tuple[bool, ...] = ()
 
     @property
@@ -62,7 +63,7 @@ class TranscriptPage(Page):
         return Target(self.session, self.thread, block)
 
     def heading(self, width: int) -> Line:
-        return captions.heading(self.viewer.monitor, self.session, None if self.is_subagent else self.transcript, width)
+        return captions.heading(self.viewer.monitor, self.session, self._figures, width)
 
     def note(self) -> Line:
         document = self.document
@@ -88,7 +89,7 @@ class TranscriptPage(Page):
         self._glance()
 
     def on_mount(self) -> None:
-        self.viewer.monitor.changed.subscribe(self, lambda _: self._follow_the_file())
+        self.viewer.monitor.changed.subscribe(self, lambda _: self._history_changed())
 
     def on_unmount(self) -> None:
         self.document.blocks = []
@@ -103,6 +104,7 @@ class TranscriptPage(Page):
             return
         if glance is not self.transcript:
             self.document.update(list(glance.blocks.values()), None)
+            self._take_figures(glance)
             self._arrive()
         elif glance.caught_up:
             self._take(loading.Growth())
@@ -117,16 +119,24 @@ class TranscriptPage(Page):
         self.say_when_empty(growth.trouble or "Nothing to show yet")
         if self.transcript.caught_up:
             self.document.update(list(self.transcript.blocks.values()), growth.changed)
+            self._take_figures(self.transcript)
         self.loaded.set()
         self._arrive()
         self.redraw()
 
-    def _follow_the_file(self) -> None:
+    def _take_figures(self, transcript: Transcript) -> None:
+        if not self.is_subagent:
+            with self.viewer.reporting():
+                self._figures = captions.figures(self.viewer.history, self.session, transcript)
+
+    def _history_changed(self) -> None:
         """A session stays on screen when its file moves."""
         thread = self.viewer.history.main_thread(self.session)
         if not self.is_subagent and thread != self.thread:
             self.transcript = Transcript(thread)
             self.start(self.load, "load")
+        elif self.transcript.caught_up:
+            self._take_figures(self.transcript)
         self.redraw()
 
     def land(self, landing: Landing) -> None:

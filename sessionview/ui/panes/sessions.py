@@ -26,7 +26,6 @@ ONE_ROW_FROM = 70
 """In a list this wide a session takes one row, and headings stand beside the rows instead of between them."""
 HEADING_WIDTH = 10
 SHORTEST_PROJECT = 10
-SHORTEST_BRANCH = 6
 
 
 class Deleted(NamedTuple):
@@ -165,7 +164,7 @@ class SessionList(Listing[Session | Deleted]):
         facts = dotted([running_state, fit([(self._project(session), "muted")], project_room), *remarks])
         branch = one_line(session.branch)
         branch_room = room - cells(facts) - len(" · ")
-        if branch_room >= min(len(branch), SHORTEST_BRANCH):
+        if branch_room >= min(len(branch), captions.SHORTEST_BRANCH):
             facts = dotted([facts, fit([(branch, "muted")], branch_room)])
         with_prompts = dotted([facts, [(words.counted(session.prompts, "prompt"), "muted")]])
         if cells(with_prompts) <= room:
