@@ -245,6 +245,6 @@ class TypedStream(CallStream):
     def add_beside_result(self, item: Record, index: int) -> None:
         """An item that shares its record with a tool's result, and so is no prompt."""
         if item.get("type") != "text":
-            content.add_other(self.stream, item, index)
+            content.add_other(self, item, index)
         elif (text := self.add_text(joined([item]), index, UNKNOWN_SPEAKER)) not in ("", "Tool loaded."):
             self.notice("attachment", f"Sent with the result\n{text}", index)
