@@ -68,6 +68,7 @@ def test_calls_without_events_count_as_what_they_are(log):
     ]
     history, session, blocks = opened(log)
     assert (session.added, session.removed, len(blocks[1].call.commits)) == (1, 1, 1)
+    assert blocks[1].call.exit_unknown
     queries = "tool:Bash commit", "tool:edit file:cart.py", "tool:mcp__wiki__look_up seven"
     assert [len(hits(history, query)) for query in queries] == [1, 1, 1]
 

@@ -85,7 +85,7 @@ class Witness:
         if block.id in self.activity.confirmed:
             return
         output = string(event.get("aggregated_output"))
-        for running in self.activity.running.values():
+        for running in (*self.activity.running.values(), *self.activity.left_running):
             if running.id == block.id and running.call:
                 output = _with_start(running.call.output or "", output)
                 break
@@ -129,16 +129,19 @@ class Witness:
         failed = status in ("failed", "declined") or event.get("success") is False
         self.parser.finish(block, output, event.get("exit_code"), failed=failed)
         self.activity.confirmed.add(block.id)
-        if status == "declined" and block.call:
-            block.call.status = REFUSED
+        if call := block.call:
+            call.exit_unknown = False
+            if status == "declined":
+                call.status = REFUSED
 
 
 def _with_start(earlier: str, aggregated: str) -> str:
-    """An event may lack what a command printed in its first moments, which the model was told."""
+    """An event may be cut, and may lack what a command printed in its first moments, which the model was told."""
     if aggregated.startswith(earlier):
         return aggregated
     first_line = aggregated.lstrip().partition("\n")[0]
-    return (earlier.partition(first_line)[0] if first_line else earlier) + aggregated
+    before_overlap = earlier.partition(first_line)[0] if first_line else earlier
+    return max(earlier, before_overlap + aggregated, key=len)
 
 
 def _is_alike(block: Block, call: Call) -> bool:

@@ -39,6 +39,7 @@ ARGUMENTS = calls.ARGUMENTS | {
     "message": "prompt",
 }
 _STILL_RUNNING = "still running"
+_ROUTINE = ("yield_time_ms", "timeout_ms", "max_output_tokens", "max_tokens", "tty", "login", "chars")
 _KEY_NAMES = {"\x03": "ctrl+c", "\x04": "ctrl+d", "\n": "enter", "\r": "enter"}
 
 
@@ -52,6 +53,8 @@ class Activity:
         """The calls of each script that has not ended, by the id of the first."""
         self.running: dict[str, Block] = {}
         """By handle, what this turn left running: a command, or a script's first call."""
+        self.left_running: list[Block] = []
+        """What the turn before left running. Its event may still come."""
         self.labels: dict[str, str] = {}
         """By handle, what to call it."""
         self.confirmed: set[str] = set()
@@ -62,12 +65,13 @@ class Activity:
         """What events have told of a script that has not come yet."""
 
     def holds_output(self) -> bool:
-        blocks = [*self.running.values(), *self.parser.calls.values(), *self.unannounced]
+        blocks = [*self.running.values(), *self.left_running, *self.parser.calls.values(), *self.unannounced]
         blocks += [block for script in self.scripts.values() for block in script]
         return any(block.call and block.call.output for block in blocks)
 
     def end_turn(self) -> None:
         """From here on, a poll of what is still running shows the output itself."""
+        self.left_running = list(self.running.values())
         self.running.clear()
         self.unannounced.clear()
         awaited = {block.id for block in self.parser.calls.values()}
@@ -107,6 +111,9 @@ class Activity:
     def _call(self, name: str, given: object) -> tuple[str, Call]:
         target, call = self.parser.translate(name, {} if given == "{}" else given)
         arguments = mapping(given)
+        call.routine = _ROUTINE
+        if arguments.get("workdir") == self.parser.cwd:
+            call.routine = (*_ROUTINE, "workdir")
         if handle := polled_by(call):
             target = self.labels.get(handle, handle)
             if typed := string(arguments.get("chars")):
@@ -182,8 +189,8 @@ class Activity:
         if not call:
             return
         if block.id in self.confirmed:
-            if call.action == "bash" and outcome.is_whole and len(outcome.output) > len(call.output or ""):
-                call.output = outcome.output  # An event may lack what a command printed in its first moments.
+            if call.action == "bash" and outcome.code is not None and len(outcome.output) > len(call.output or ""):
+                call.output = outcome.output  # An event may be cut, or lack the start.
                 self.parser.amend(block)
         elif call.action == "agent":
             self.team.spawned(block, call, outcome)
@@ -202,6 +209,7 @@ class Activity:
         output = "" if outcome.output == "{}" and call.action in ("edit", "todo") else outcome.output
         self.parser.finish(block, (call.output or "") + output, outcome.code, failed=outcome.failed)
         call.status = call.status or outcome.status
+        call.exit_unknown = call.action == "bash" and outcome.code is None
         if outcome.handle and polled_by(call):
             call.status = _STILL_RUNNING
         elif outcome.handle:
@@ -213,6 +221,7 @@ class Activity:
         if call := block.call:
             self.parser.finish(block, (call.output or "") + output)
             call.status = IN_BACKGROUND
+            call.exit_unknown = call.action == "bash"
 
     def _command_polled(self, poll: Block, call: Call, outcome: Outcome) -> None:
         command = self.running[polled_by(call)]
@@ -225,6 +234,7 @@ class Activity:
             else:
                 ended = Outcome((command.call.output or "") + output, outcome.code)
                 self.parser.finish(command, ended.output, ended.code)
+                command.call.exit_unknown = False
                 if ended.is_whole:
                     self.confirmed.add(command.id)
         if outcome.code is not None:
