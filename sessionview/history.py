@@ -15,7 +15,7 @@ from sessionview.config import Settings
 from sessionview.index.catalog import Catalog
 from sessionview.index.database import Index, IndexMissing
 from sessionview.index.parts import Copy, StoredPart, Subagents, copies_of, parts_of
-from sessionview.index.projects import Projects, git_checkouts
+from sessionview.index.projects import ProjectMap, git_checkouts
 from sessionview.index.refresh import Refresh
 from sessionview.model import Block, Problem, Session
 from sessionview.model.sessions import TITLE_LENGTH
@@ -58,7 +58,7 @@ class History:
         """By key, as of the last `reload`. Hidden and deleted ones are among them; `select` leaves those out."""
         self.orphans: dict[str, Session] = {}
         """Sessions of which only subagents are left."""
-        self.projects = Projects((), {})
+        self.projects = ProjectMap((), {})
         self._catalog = Catalog()
         self._marks = Marks({}, set(), {})
         self._marks_version: object = None
@@ -118,7 +118,7 @@ class History:
 
     def __getstate__(self) -> dict[str, object]:
         """What a child process needs to open the same history."""
-        unloaded = {"sessions": {}, "orphans": {}, "projects": Projects((), {}), "_catalog": Catalog()}
+        unloaded = {"sessions": {}, "orphans": {}, "projects": ProjectMap((), {}), "_catalog": Catalog()}
         return {**vars(self), **unloaded, "_known_subagents": {}, "_cleanup": ExitStack()}
 
     # Keeping current
@@ -185,7 +185,7 @@ class History:
 
     def _apply_marks(self) -> None:
         indexed = self._catalog.sessions
-        self.projects = Projects(indexed.values(), self._marks.worktrees)
+        self.projects = ProjectMap(indexed.values(), self._marks.worktrees)
         marked = {key: self._marks.applied_to(self.projects.filed(session)) for key, session in indexed.items()}
         self.sessions = {key: session for key, session in marked.items() if session.path}
         self.orphans = {key: session for key, session in marked.items() if not session.path}

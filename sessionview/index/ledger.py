@@ -43,7 +43,7 @@ class CallColumns(NamedTuple):
     committed: list[bool]
 
 
-class Run(NamedTuple):
+class LedgerRun(NamedTuple):
     """Consecutive rows with the same standing."""
 
     inherited: bool
@@ -53,21 +53,21 @@ class Run(NamedTuple):
     messages: bytes = b""
     """The hash of each request's `message`."""
 
-    def without(self, taken: Set[int]) -> Run:
+    def without(self, taken: Set[int]) -> LedgerRun:
         keys = unhashed(self.keys)
         if taken.isdisjoint(keys):
             return self
         kept = [key not in taken for key in keys]
         columns = tuple(list(compress(column, kept)) for column in self.columns)
-        return Run(self.inherited, joined(compress(keys, kept)), columns, self.side)
+        return LedgerRun(self.inherited, joined(compress(keys, kept)), columns, self.side)
 
 
 class Ledger(NamedTuple):
-    requests: list[Run]
+    requests: list[LedgerRun]
     """With `RequestColumns`."""
-    prompts: list[Run]
+    prompts: list[LedgerRun]
     """With one column, of slots."""
-    calls: list[Run]
+    calls: list[LedgerRun]
     """With `CallColumns`."""
     lines: dict[str, tuple[int, int]]
     """The net lines added and removed, by file."""
@@ -95,7 +95,7 @@ class Ledger(NamedTuple):
     @classmethod
     def unpacked(cls, blob: bytes) -> Ledger:
         tables, lines, unmetered = unpack(blob)
-        requests, prompts, calls = (list(map(Run._make, runs)) for runs in tables)
+        requests, prompts, calls = (list(map(LedgerRun._make, runs)) for runs in tables)
         return cls(requests, prompts, calls, lines, unmetered)
 
     def packed(self) -> bytes:
@@ -103,7 +103,7 @@ class Ledger(NamedTuple):
         return pack((tables, self.lines, self.unmetered))
 
     @property
-    def runs(self) -> list[Run]:
+    def runs(self) -> list[LedgerRun]:
         return self.requests + self.prompts + self.calls
 
     @property
@@ -115,7 +115,7 @@ def own_share(ledgers: Sequence[Ledger], ceded: Set[int]) -> list[Ledger]:
     """One session's ledgers without what it has ceded to other sessions, and with nothing twice."""
     taken = set(ceded)
 
-    def claim(run: Run) -> Run:
+    def claim(run: LedgerRun) -> LedgerRun:
         counted = run.without(taken)
         taken.update(unhashed(run.keys))
         return counted
@@ -136,7 +136,7 @@ def own_share(ledgers: Sequence[Ledger], ceded: Set[int]) -> list[Ledger]:
     return shares
 
 
-def _replayed(requests: list[Run]) -> list[int]:
+def _replayed(requests: list[LedgerRun]) -> list[int]:
     """The keys under which side threads repeat the main thread's replies."""
     side_runs = [run for run in requests if run.side]
     if not side_runs:
@@ -172,7 +172,7 @@ def _hashed(keys: Iterable[str]) -> bytes:
     return joined(map(stringzilla.hash, encoded(keys)))
 
 
-def _request_run(requests: list[Usage], time: float) -> Run:
+def _request_run(requests: list[Usage], time: float) -> LedgerRun:
     columns = RequestColumns(
         slots=[int(request.time or time) // SLOT for request in requests],
         models=[request.model for request in requests],
@@ -186,15 +186,15 @@ def _request_run(requests: list[Usage], time: float) -> Run:
     )
     keys = _hashed([request.key for request in requests])
     messages = _hashed([request.message for request in requests])
-    return Run(requests[0].inherited, keys, tuple(columns), requests[0].side, messages)
+    return LedgerRun(requests[0].inherited, keys, tuple(columns), requests[0].side, messages)
 
 
-def _prompt_run(prompts: list[Entry]) -> Run:
+def _prompt_run(prompts: list[Entry]) -> LedgerRun:
     slots = [int(prompt.time) // SLOT for prompt in prompts]
-    return Run(prompts[0].inherited, _hashed(map(claim_key, prompts)), (slots,))
+    return LedgerRun(prompts[0].inherited, _hashed(map(claim_key, prompts)), (slots,))
 
 
-def _call_run(calls: list[Entry]) -> Run:
+def _call_run(calls: list[Entry]) -> LedgerRun:
     columns = CallColumns(
         slots=[int(call.time) // SLOT for call in calls],
         tools=[call.name for call in calls],
@@ -203,4 +203,4 @@ def _call_run(calls: list[Entry]) -> Run:
         removed=[call.removed for call in calls],
         committed=[call.committed for call in calls],
     )
-    return Run(calls[0].inherited, _hashed(map(claim_key, calls)), tuple(columns))
+    return LedgerRun(calls[0].inherited, _hashed(map(claim_key, calls)), tuple(columns))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import sqlite3
 import time
 from collections.abc import Set
@@ -17,6 +18,8 @@ UNUSED_SECONDS = 30 * DAY
 SUPERSEDED_SECONDS = 15 * 60
 """How long after its last refresh an index of another build is removed. An open viewer refreshes more often."""
 
+_INDEX_NAME = re.compile(r"[0-9a-f]{8}-[0-9a-f]{8}")
+
 
 def tidy_neighbours(index: Index, gone: Set[str]) -> None:
     """Mark this index as in use. Remove the others that are not, and make the rest forget the parts that are gone.
@@ -27,7 +30,7 @@ def tidy_neighbours(index: Index, gone: Set[str]) -> None:
         os.utime(index.path)
     for file in find_files(index.path.parent, "", 0):
         other = Index(Path(file.path))
-        if other == index or file.path.endswith("-journal"):
+        if other == index or not _INDEX_NAME.fullmatch(other.path.name):
             continue
         same_build = other.build == index.build
         patience = UNUSED_SECONDS if same_build else SUPERSEDED_SECONDS

@@ -17,11 +17,12 @@ _ON_MAC_OR_WINDOWS = re.compile(r"/Users/|/Volumes/|[A-Za-z]:/|/mnt/[a-z]/")
 _HOME = re.compile(r"(?:[A-Za-z]:)?/(?:home|Users)/[^/]+|/root|")
 _INSIDE_REPOSITORY = re.compile(r"/\.claude/worktrees/|/\.worktrees/|\.worktrees/")
 """What follows a repository's path in those of its worktrees."""
+_BESIDE_OR_SCRATCH = re.compile(r"[-_]worktrees/|/\.[^/]++/")
 _ELSEWHERE = re.compile(r"(/(?:\.?worktrees|\.claude-worktrees|conductor/workspaces)/)(?:([0-9a-f]{4})/)?([^/]+)")
 """A folder that holds worktrees under their repositories' names. Codex puts four hex digits before the name."""
 
 
-class Projects:
+class ProjectMap:
     """A repository is one project with all its worktrees, whether or not they still exist."""
 
     def __init__(self, sessions: Iterable[Session], linked: Mapping[str, str]) -> None:
@@ -42,7 +43,7 @@ class Projects:
     def of(self, directory: str) -> str:
         if directory not in self._found:
             checkout = self._checkout(directory)
-            self._found[directory] = self._by_folder_name(checkout) or self._around_scratch(checkout) or checkout
+            self._found[directory] = self._by_folder_name(checkout) or self._by_neighbour(checkout) or checkout
         return self._found[directory]
 
     def filed(self, session: Session) -> Session:
@@ -73,18 +74,21 @@ class Projects:
         same_remote = [path for path in candidates if remotes & self._remotes[path]]
         not_ruled_out = [path for path in candidates if not remotes or self._remotes[path] == {""}]
         repositories = same_remote or not_ruled_out
-        if len(repositories) == 1:
-            return repositories[0]
-        if outer in self._remotes and not codex_id and not self._is_home(outer):
+        may_be_outer = self._is_project(outer) and not codex_id
+        # In `shop/worktrees/api`, with nothing after it, `api` names the worktree and not a repository.
+        if may_be_outer and (found.end() == len(checkout) or not repositories):
             return outer
-        return outer + folder + name
+        return repositories[0] if len(repositories) == 1 else outer + folder + name
 
-    def _around_scratch(self, checkout: str) -> str:
-        """The project around a directory that lies below one of its dot-folders, such as `.build/run-3/cwd`."""
-        outer, _, inner = checkout.partition("/.")
-        if "/" in inner and outer in self._remotes and not self._is_home(outer):
-            return outer
+    def _by_neighbour(self, checkout: str) -> str:
+        """The known project `shop`, for `shop-worktrees/login` or a tool's scratch folder `shop/.build/run-3`."""
+        found = _BESIDE_OR_SCRATCH.search(checkout)
+        if found and self._is_project(checkout[: found.start()]):
+            return checkout[: found.start()]
         return ""
+
+    def _is_project(self, path: str) -> bool:
+        return path in self._remotes and not self._is_home(path)
 
     def _is_home(self, path: str) -> bool:
         return path == self._home or _HOME.fullmatch(path) is not None

@@ -28,7 +28,7 @@ class KnownPart(NamedTuple):
 
 
 @dataclass
-class Difference:
+class Backlog:
     """How the stores differ from the index."""
 
     jobs: list[Job] = field(default_factory=list)
@@ -53,20 +53,20 @@ class Refresh:
     def run(self) -> Iterator[float]:
         """Yields the share that is done, each time that more sessions can be seen."""
         with self.index.connect(may_be_new=True) as db:
-            difference = self._compare(db)
+            backlog = self._compare(db)
             complete = is_complete(db)
-        if difference.jobs or difference.gone or difference.stamps or not complete:
-            yield from self._catch_up(difference)
-        tidy_neighbours(self.index, set(difference.gone.values()))
+        if backlog.jobs or backlog.gone or backlog.stamps or not complete:
+            yield from self._catch_up(backlog)
+        tidy_neighbours(self.index, set(backlog.gone.values()))
 
-    def _catch_up(self, difference: Difference) -> Iterator[float]:
+    def _catch_up(self, backlog: Backlog) -> Iterator[float]:
         # Most commands find the index current, and need none of this.
         from sessionview.index.writer import IndexWriter, digest_batch
         from sessionview.processes import in_workers
 
         writer = IndexWriter(self.index, self.sources, self.prices)
-        is_large = sum(job.weight for job in difference.jobs) > WORTH_WORKERS
-        batches = batches_of(difference.jobs, hurry=is_large)
+        is_large = sum(job.weight for job in backlog.jobs) > WORTH_WORKERS
+        batches = batches_of(backlog.jobs, hurry=is_large)
         total = sum(job.weight for batch in batches for job in batch)
         done = 0
         for batch in in_workers(partial(digest_batch, self.index), batches, in_order=False, parallel=is_large):
@@ -77,27 +77,27 @@ class Refresh:
             done += batch.weight
             yield done / total
         # Last, so that a session whose file has moved is never missing.
-        writer.finish(list(difference.gone), difference.stamps)
+        writer.finish(list(backlog.gone), backlog.stamps)
 
-    def _compare(self, db: sqlite3.Connection) -> Difference:
+    def _compare(self, db: sqlite3.Connection) -> Backlog:
         stored: defaultdict[str, dict[str, KnownPart]] = defaultdict(dict)
         for part_id, name, path, stamp in db.execute("SELECT id, source, path, stamp FROM parts").fetchall():
             stored[name][os.fsdecode(path)] = KnownPart(part_id, stamp)
-        difference = Difference()
+        backlog = Backlog()
         for source in self.sources:
             known = stored.pop(source_name(source), {})
             try:
-                self._compare_source(db, source, known, difference)
+                self._compare_source(db, source, known, backlog)
             except sqlite3.Error:
                 raise
             except Exception as error:
                 self.troubles.append(trouble_with(str(source.root), error))
         for of_former_source in stored.values():
-            difference.gone.update((part.id, path) for path, part in of_former_source.items())
-        return difference
+            backlog.gone.update((part.id, path) for path, part in of_former_source.items())
+        return backlog
 
     def _compare_source(
-        self, db: sqlite3.Connection, source: Source, known: dict[str, KnownPart], difference: Difference
+        self, db: sqlite3.Connection, source: Source, known: dict[str, KnownPart], backlog: Backlog
     ) -> None:
         note = f"stamp {source_name(source)}"
         stamp = source.stamp()
@@ -106,7 +106,7 @@ class Refresh:
         for part in source.scan():
             old = known.pop(part.path, None)
             if not old or old.stamp != part.stamp:
-                difference.jobs.append(Job(source, part, known=bool(old)))
-        difference.gone.update((part.id, path) for path, part in known.items() if source.is_gone(path))
+                backlog.jobs.append(Job(source, part, known=bool(old)))
+        backlog.gone.update((part.id, path) for path, part in known.items() if source.is_gone(path))
         if stamp:
-            difference.stamps[note] = stamp
+            backlog.stamps[note] = stamp

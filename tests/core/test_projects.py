@@ -33,6 +33,8 @@ def link(repository, worktree):
         ("/home/ada/shop/.claude/worktrees/3/src", "/home/ada/shop"),
         ("/home/ada/shop/.worktrees/feat/login", "/home/ada/shop"),
         ("/home/ada/shop.worktrees/login", "/home/ada/shop"),
+        ("/home/ada/shop-worktrees/login", "/home/ada/shop"),
+        ("/home/ada/my-worktrees/login", "/home/ada/my-worktrees/login"),
         ("/home/ada/shop/worktrees/login", "/home/ada/shop"),
         ("/home/ada/.codex/worktrees/ab12/shop", "/home/ada/shop"),
         ("/home/ada/.codex/worktrees/ab12/shop/src", "/home/ada/shop"),
