@@ -228,9 +228,9 @@ class History:
         """The running sessions, by key."""
         return running_sessions([source for source in self.sources if not source.prompts_only], self.sessions)
 
-    def select(self, query: Query, purpose: Purpose = "list", orphans: bool = False) -> list[Session]:
+    def select(self, query: Query, purpose: Purpose = "list") -> list[Session]:
         """The sessions that pass a query's filters on sessions."""
-        if purpose == "usage" or orphans:
+        if purpose == "usage":
             sessions = [session for session in self.sessions.values() if not session.deleted or any(session.counts)]
             sessions += self.orphans.values()
         else:
@@ -243,11 +243,9 @@ class History:
         blocked = {key for key, entry in live.items() if entry.state == "blocked"}
         return query.select(sessions, stars, live, blocked)
 
-    def matching(
-        self, query: Query, scope: Scope = "prompts", purpose: Purpose = "list", orphans: bool = False
-    ) -> list[Session]:
+    def matching(self, query: Query, scope: Scope = "prompts", purpose: Purpose = "list") -> list[Session]:
         """The sessions that pass a query's filters and have a hit for its words, newest first."""
-        sessions = self.select(query, purpose, orphans)
+        sessions = self.select(query, purpose)
         if query.words or query.wants_calls:
             from sessionview.index.search import sessions_with_hits
 

@@ -16,7 +16,7 @@ from sessionview.index.database import Index, pack, reading, unpack
 from sessionview.index.deeds import Deed, deeds_of
 from sessionview.index.ledger import Ledger, claim_key, hashed_key
 from sessionview.index.line_counts import LineCounts
-from sessionview.index.parts import source_name as source_name
+from sessionview.index.parts import source_name
 from sessionview.index.segments import (
     ASIDES,
     CALLS,
@@ -61,9 +61,8 @@ class Digest(NamedTuple):
 
 @dataclass
 class Notes:
-    """What is gathered from a part besides its entries."""
+    """What is gathered from a part besides its entries and usage."""
 
-    usage: dict[str, Usage] = field(default_factory=dict)
     turns: Turns = field(default_factory=Turns)
     lines: LineCounts = field(default_factory=LineCounts)
     deeds: dict[str, list[Deed]] = field(default_factory=dict)
@@ -73,7 +72,7 @@ class Notes:
 
 
 class Cursor(NamedTuple):
-    """What it takes, besides the stored segments, to go on reading a part. It holds no tool output."""
+    """What it takes, besides the stored segments and usage, to go on reading a part. It holds no tool output."""
 
     reader: Reader
     notes: Notes
@@ -89,6 +88,7 @@ class Digester:
         self.reader = source.open(part.path)
         self.texts: dict[str, Entry] = {}
         self.calls: dict[str, Entry] = {}
+        self.usage: dict[str, Usage] = {}
         self.notes = Notes()
         self._keeps_cursor = part.size >= CURSOR_SIZE and part.modified > time.time() - CURSOR_DAYS * DAY
         self._checksum = Checksum(part.path)
@@ -105,12 +105,14 @@ class Digester:
                 return
             part_id, packed = found
             stored = db.execute("SELECT * FROM segments WHERE id BETWEEN ? AND ?", segment_ids(part_id)).fetchall()
-        cursor: Cursor = pickle.loads(unpack(packed))
+        pickled, usage = unpack(packed)
+        cursor: Cursor = pickle.loads(pickled)
         if cursor.size > self.part.size or self._checksum.up_to(cursor.size) != cursor.checksum:
             self._checksum = Checksum(self.part.path)
             return
         self.reader = cursor.reader
         self.notes = cursor.notes
+        self.usage = {request.key: request for request in map(Usage._make, usage)}
         for _, *columns in stored:
             segment = Segment.stored(columns)
             entries = self.calls if segment.layer == CALLS else self.texts
@@ -130,11 +132,12 @@ class Digester:
         if update.reset:
             self.texts.clear()
             self.calls.clear()
+            self.usage.clear()
             self.notes = Notes()
         for block in update.blocks:
             if block.kind != "image":
                 self._take_block(block)
-        usage = self.notes.usage
+        usage = self.usage
         for request in update.usage:
             known = usage.get(request.key)
             usage[request.key] = merged(known, request) if known else request
@@ -151,7 +154,7 @@ class Digester:
                 self.texts[block.id] = text_entry(block, when, turn)
         else:
             entry = self.texts[block.id] = text_entry(block, when, turn)
-        if block.kind not in _LAYER_BY_KIND and block.kind != "tool" and block.is_users_words:
+        if block.kind in ("command", "notice") and block.is_users_words:
             notes.users_words.add(block.id)
         deeds = deeds_of(block, entry)
         if deeds or block.id in notes.deeds:
@@ -182,8 +185,8 @@ class Digester:
 
     def _ledger(self, prompts: list[Entry]) -> Ledger:
         tools = [entry for entry in self.calls.values() if entry.kind == "tool"]
-        ledger = Ledger.of(self.notes.usage.values(), prompts, tools, self.notes.lines.by_file(), self.part.modified)
-        if any(request.input or request.output or request.cache_read for request in self.notes.usage.values()):
+        ledger = Ledger.of(self.usage.values(), prompts, tools, self.notes.lines.by_file(), self.part.modified)
+        if any(request.input or request.output or request.cache_read for request in self.usage.values()):
             return ledger
         answers = tools + [entry for entry in self.texts.values() if entry.kind == "reply"]
         return ledger._replace(unmetered=max((entry.time for entry in answers if not entry.inherited), default=0))
@@ -202,10 +205,12 @@ class Digester:
         if not self._keeps_cursor:
             return None
         try:
-            return pack(pickle.dumps(Cursor(self.reader, self.notes, self.part.size, checksum)))
+            pickled = pickle.dumps(Cursor(self.reader, self.notes, self.part.size, checksum))
         except (RecursionError, pickle.PicklingError):
             # A parser refuses while it holds a tool's output.
             return None
+        # Pickling named tuples is slow, and there is one for each request.
+        return pack((pickled, list(map(tuple, self.usage.values()))))
 
 
 def glimpse(source: Source, part: Part) -> Digest | None:

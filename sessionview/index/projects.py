@@ -60,7 +60,7 @@ class ProjectMap:
         found = _INSIDE_REPOSITORY.search(directory)
         if found and not self._is_home(directory[: found.start()]):
             directory = directory[: found.start()]
-        return self._spellings.setdefault(_identity(directory), directory)
+        return self._spellings.setdefault(path_identity(directory), directory)
 
     def _by_folder_name(self, checkout: str) -> str:
         """For a worktree whose path gives no more than its repository's name. Namesakes are not guessed between."""
@@ -94,7 +94,7 @@ class ProjectMap:
         return path == self._home or _HOME.fullmatch(path) is not None
 
 
-def _identity(path: str) -> str:
+def path_identity(path: str) -> str:
     """Equal for the spellings of one directory. macOS and Windows ignore letter case, and macOS composition."""
     if sys.platform == "darwin" or _ON_MAC_OR_WINDOWS.match(path):
         return unicodedata.normalize("NFC", path).casefold()

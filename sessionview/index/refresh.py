@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sqlite3
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
@@ -50,11 +50,14 @@ class Refresh:
         self.troubles: list[str] = []
         """What could not be read. It hides nothing else."""
 
-    def run(self) -> Iterator[float]:
-        """Yields the share that is done, each time that more sessions can be seen."""
+    def run(self, changed: Set[str] | None = None) -> Iterator[float]:
+        """Yields the share that is done, each time that more sessions can be seen.
+
+        Given the files that have `changed`, it looks at no others where a store allows that.
+        """
         with self.index.connect(may_be_new=True) as db:
-            backlog = self._compare(db)
             complete = is_complete(db)
+            backlog = self._compare(db, changed if complete else None)
         if backlog.jobs or backlog.gone or backlog.stamps or not complete:
             yield from self._catch_up(backlog)
         tidy_neighbours(self.index, set(backlog.gone.values()))
@@ -79,7 +82,7 @@ class Refresh:
         # Last, so that a session whose file has moved is never missing.
         writer.finish(list(backlog.gone), backlog.stamps)
 
-    def _compare(self, db: sqlite3.Connection) -> Backlog:
+    def _compare(self, db: sqlite3.Connection, changed: Set[str] | None) -> Backlog:
         stored: defaultdict[str, dict[str, KnownPart]] = defaultdict(dict)
         for part_id, name, path, stamp in db.execute("SELECT id, source, path, stamp FROM parts").fetchall():
             stored[name][os.fsdecode(path)] = KnownPart(part_id, stamp)
@@ -87,7 +90,11 @@ class Refresh:
         for source in self.sources:
             known = stored.pop(source_name(source), {})
             try:
-                self._compare_source(db, source, known, backlog)
+                parts = None if changed is None else source.parts_at(changed)
+                if parts is None:
+                    self._compare_source(db, source, known, backlog)
+                else:
+                    _add_jobs(source, parts, known, backlog)
             except sqlite3.Error:
                 raise
             except Exception as error:
@@ -103,10 +110,15 @@ class Refresh:
         stamp = source.stamp()
         if stamp and stamp == read_note(db, note):
             return
-        for part in source.scan():
-            old = known.pop(part.path, None)
-            if not old or old.stamp != part.stamp:
-                backlog.jobs.append(Job(source, part, known=bool(old)))
+        _add_jobs(source, source.scan(), known, backlog)
         backlog.gone.update((part.id, path) for path, part in known.items() if source.is_gone(path))
         if stamp:
             backlog.stamps[note] = stamp
+
+
+def _add_jobs(source: Source, parts: Iterable[Part], known: dict[str, KnownPart], backlog: Backlog) -> None:
+    """For those that are new or changed. All of them are taken out of `known`."""
+    for part in parts:
+        old = known.pop(part.path, None)
+        if not old or old.stamp != part.stamp:
+            backlog.jobs.append(Job(source, part, known=bool(old)))

@@ -13,7 +13,7 @@ from sessionview.index.database import pack, unpack
 from sessionview.model import Action, Block, Call, Kind, Span
 from sessionview.text import strip_ansi
 
-LAYERS = PROMPTS, TALK, ASIDES, CALLS = range(4)
+PROMPTS, TALK, ASIDES, CALLS = range(4)
 """Layers of text, in the order in which the scopes of search take them in."""
 
 SEPARATOR = b"\xff"
@@ -51,9 +51,6 @@ class Entry(NamedTuple):
     overflow: str = ""
 
 
-Row = tuple[Any, ...]
-
-
 class Segment(NamedTuple):
     layer: int
     newest: float
@@ -81,9 +78,6 @@ class Segment(NamedTuple):
 
     def entries(self) -> list[Entry]:
         return list(map(Entry._make, zip(self.texts(), *unpack(self.columns), strict=True)))
-
-    def rows(self) -> list[Row]:
-        return list(self.entries())
 
 
 def segment_ids(part_id: int) -> tuple[int, int]:

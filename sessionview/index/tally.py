@@ -9,10 +9,8 @@ from itertools import groupby
 from typing import NamedTuple, TypeVar
 
 from sessionview.index.database import Index, pack, unpack
-from sessionview.index.ledger import SLOT, CallColumns, Ledger, RequestColumns, hashed_key, unhashed
+from sessionview.index.ledger import SLOT, CallColumns, Ledger, RequestColumns, unhashed
 from sessionview.index.prices import Prices, Tier, cost
-
-__all__ = ["SLOT", "UNKNOWN_MODEL", "Spend", "Tally", "Work", "charges_in", "hashed_key", "packed_tallies"]
 
 UNKNOWN_MODEL = "unknown"
 
