@@ -14,7 +14,7 @@ from sessionview.index.batches import Job, batches_of
 from sessionview.index.database import Index, is_complete, read_note
 from sessionview.index.neighbours import tidy_neighbours
 from sessionview.index.parts import source_name, trouble_with
-from sessionview.sources.base import Source
+from sessionview.sources.base import Part, Source
 
 if TYPE_CHECKING:
     from sessionview.index.prices import Overrides

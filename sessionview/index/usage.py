@@ -10,7 +10,8 @@ from functools import cache
 from operator import add
 
 from sessionview.index.database import Index
-from sessionview.index.tally import SLOT, Spend, Tally, Work, packed_tallies
+from sessionview.index.ledger import SLOT
+from sessionview.index.tally import Spend, Tally, Work, packed_tallies
 from sessionview.model import Session, Tokens, mcp_tool
 from sessionview.query import Query
 
