@@ -11,43 +11,49 @@ from sessionview.model import Session
 LOG_SECONDS = 600
 """How far the time of a prompt in the log may lie from its time in a transcript, as when it waited in a queue."""
 
-_SEGMENTS = (
-    "SELECT session, segments.* FROM parts CROSS JOIN segments"
-    f" ON segments.id BETWEEN parts.id << {PART_SHIFT} AND (parts.id << {PART_SHIFT}) + ? WHERE chosen"
-)
+_SEGMENTS = f"""
+    SELECT session, segments.* FROM parts CROSS JOIN segments
+    WHERE chosen
+    AND segments.id >= (parts.id << {PART_SHIFT}) + (:first << {LAYER_SHIFT})
+    AND segments.id < (parts.id << {PART_SHIFT}) + ((:last + 1) << {LAYER_SHIFT})"""
+"""Those from the first layer to the last."""
+_IN_ORDER = "ORDER BY parts.id, segments.id"
 
 
 def conversation_segments(db: sqlite3.Connection, key: str | None = None) -> Iterator[tuple[str, Segment]]:
     """The prompts and then the replies of one session, or of every session, each after its session's key."""
-    last_place = ((TALK + 1) << LAYER_SHIFT) - 1
-    if key:
-        rows = db.execute(f"{_SEGMENTS} AND session = ? ORDER BY parts.id, segments.id", (last_place, key))
-    else:
-        rows = db.execute(f"{_SEGMENTS} ORDER BY parts.id, segments.id", (last_place,))
-    return ((session, Segment.stored(columns)) for session, _, *columns in rows)
+    of_session = "AND session = :key" if key else ""
+    rows = db.execute(f"{_SEGMENTS} {of_session} {_IN_ORDER}", {"first": PROMPTS, "last": TALK, "key": key})
+    return ((row[0], Segment.stored(row[2:])) for row in rows)
 
 
 def entries_of(db: sqlite3.Connection, key: str, layer: int) -> list[Entry]:
-    segments = [segment for _, segment in conversation_segments(db, key) if segment.layer == layer]
-    return [entry for segment in segments for entry in segment.entries()]
+    rows = db.execute(f"{_SEGMENTS} AND session = :key {_IN_ORDER}", {"first": layer, "last": layer, "key": key})
+    return [entry for _, _, *columns in rows for entry in Segment.stored(columns).entries()]
+
+
+def identities_in(db: sqlite3.Connection, key: str) -> set[str]:
+    """Of a session's prompts and replies. A copy of a block has the same."""
+    return {entry.key or entry.id for _, segment in conversation_segments(db, key) for entry in segment.entries()}
 
 
 def families(sessions: Collection[Session]) -> Iterator[list[Session]]:
     """Groups that may share blocks, the original first: forks, and copies that begin at the same instant."""
-    by_key = {session.key: session for session in sessions}
+    by_id = {session.id: session for session in sessions}
     groups: dict[float, list[Session]] = {}
     for session in sessions:
-        groups.setdefault(_ancestor(session, by_key).started, []).append(session)
+        ancestor = _ancestor(session, by_id) if session.parent else session
+        groups.setdefault(ancestor.started, []).append(session)
     for group in groups.values():
         if len(group) > 1:
             yield sorted(group, key=lambda session: (bool(session.parent), session.started, session.updated))
 
 
-def _ancestor(session: Session, by_key: dict[str, Session]) -> Session:
+def _ancestor(session: Session, by_id: dict[str, Session]) -> Session:
     seen = set()
     while session.parent and session.parent not in seen:
         seen.add(session.parent)
-        session = by_key.get(f"{session.agent}:{session.parent}", session)
+        session = by_id.get(session.parent, session)
     return session
 
 

@@ -75,9 +75,10 @@ class Ranker:
 
     def _current_documents(self, db: sqlite3.Connection, sessions: Sequence[Session]) -> dict[str, Document]:
         known = self._documents
-        changed = [session for session in sessions if session.key not in known or known[session.key].session != session]
+        by_key = {session.key: session for session in sessions}
+        changed = {key: session for key, session in by_key.items() if key not in known or known[key].session != session}
         known.update(read_documents(db, changed))
-        return {session.key: known[session.key] for session in sessions}
+        return {key: known[key] for key in by_key}
 
 
 def _literal_passage(document: Document, words: tuple[str, ...]) -> Passage | None:

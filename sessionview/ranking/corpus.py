@@ -6,14 +6,13 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import compress, repeat
 from math import log
-from operator import add
 from typing import NamedTuple
 
 import stringzilla
 
 from sessionview.index.prefilter import folded_bytes
 from sessionview.ranking.documents import Document
-from sessionview.ranking.terms import Term, plain_view
+from sessionview.ranking.terms import PLAIN, Term
 
 TITLE_WEIGHT = 5.0
 PROMPT_WEIGHT = 1.5
@@ -99,11 +98,12 @@ def _counts(texts: list[bytes], terms: list[Term]) -> dict[Term, list[int]]:
     counts: dict[Term, list[int]] = {term: [] for term in terms}
     for first in range(0, len(texts), TEXTS_AT_ONCE):
         some = texts[first : first + TEXTS_AT_ONCE]
-        plains = list(map(plain_view, some))
+        plains = list(map(stringzilla.translate, some, repeat(PLAIN)))
         for term in terms:
-            in_plain = map(stringzilla.count, plains, repeat(term.plain)) if term.plain else repeat(0)
-            as_written: Iterable[int] = repeat(0, len(some))
+            found = list(map(stringzilla.count, plains, repeat(term.plain))) if term.plain else [0] * len(some)
             for needle in term.written:
-                as_written = map(add, as_written, map(stringzilla.count, some, repeat(needle)))
-            counts[term] += map(max, in_plain, as_written)
+                as_written = list(map(stringzilla.count, some, repeat(needle)))
+                if any(as_written):
+                    found = list(map(max, found, as_written))
+            counts[term] += found
     return counts

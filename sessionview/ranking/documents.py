@@ -3,12 +3,18 @@
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Callable, Collection, Container, Iterable, Mapping
+from collections.abc import Callable, Container, Mapping
 from math import inf
 from typing import NamedTuple
 
-from sessionview.index.conversations import conversation_segments, entries_of, families, held_by_transcripts
-from sessionview.index.segments import PROMPTS, SEPARATOR, TALK, Entry, encoded
+from sessionview.index.conversations import (
+    conversation_segments,
+    entries_of,
+    families,
+    held_by_transcripts,
+    identities_in,
+)
+from sessionview.index.segments import PROMPTS, SEPARATOR, TALK, Entry
 from sessionview.model import Session
 
 MOST_READ_SINGLY = 50
@@ -23,19 +29,24 @@ class Document(NamedTuple):
     """The names of its project and branch."""
 
 
-def read_documents(db: sqlite3.Connection, sessions: Collection[Session]) -> dict[str, Document]:
-    texts: dict[str, dict[int, list[bytes]]] = {session.key: {PROMPTS: [], TALK: []} for session in sessions}
-    for wanted in list(texts) if len(texts) <= MOST_READ_SINGLY else [None]:
+def read_documents(db: sqlite3.Connection, sessions: Mapping[str, Session]) -> dict[str, Document]:
+    """Both mappings go by key."""
+    texts = {PROMPTS: dict.fromkeys(sessions, SEPARATOR), TALK: dict.fromkeys(sessions, SEPARATOR)}
+    for wanted in list(sessions) if len(sessions) <= MOST_READ_SINGLY else [None]:
         for key, segment in conversation_segments(db, wanted):
-            if key in texts:
-                texts[key][segment.layer].append(segment.text)
-    documents = {}
-    for session in sessions:
-        layers = texts.pop(session.key)
-        title = _joined(encoded([session.title]))
-        place = _joined(encoded([session.project.rpartition("/")[2], session.branch]))
-        documents[session.key] = Document(session, title, _joined(layers[PROMPTS]), _joined(layers[TALK]), place)
-    return documents
+            layer = texts[segment.layer]
+            if key in layer:
+                layer[key] = b"".join((layer[key], segment.text, SEPARATOR))
+    return {
+        key: Document(
+            session,
+            title=_message(session.title),
+            prompts=texts[PROMPTS][key],
+            replies=texts[TALK][key],
+            place=_message(f"{session.project.rpartition('/')[2]} {session.branch}"),
+        )
+        for key, session in sessions.items()
+    }
 
 
 def without_copies(db: sqlite3.Connection, documents: Mapping[str, Document]) -> dict[str, Document]:
@@ -60,22 +71,18 @@ def _without(db: sqlite3.Connection, document: Document, ids: Container[str]) ->
 
 
 def _own_parts(db: sqlite3.Connection, family: list[Document]) -> dict[str, Document]:
-    identities: set[str] = set()
-    titles: set[bytes] = set()
-
-    def is_new(entry: Entry) -> bool:
-        identity = entry.key or entry.id
-        known = identity in identities
-        identities.add(identity)
-        return not known
-
+    """Of all but the first."""
+    original, *others = family
+    identities = identities_in(db, original.session.key)
+    titles = {original.title}
     trimmed = {}
-    for document in family:
-        own = _keeping(db, document, is_new)
-        if own != document and document.title in titles:
-            own = own._replace(title=b"")
-        titles.add(document.title)
-        trimmed[document.session.key] = own
+    for document in others:
+        key = document.session.key
+        own = _keeping(db, document, lambda entry: (entry.key or entry.id) not in identities)
+        trimmed[key] = own._replace(title=b"") if own != document and document.title in titles else own
+        if document is not others[-1]:
+            identities.update(identities_in(db, key))
+            titles.add(document.title)
     return trimmed
 
 
@@ -95,7 +102,7 @@ def _keeping(db: sqlite3.Connection, document: Document, keeps: Callable[[Entry]
 
     def kept(text: bytes, layer: int) -> bytes:
         pairs = zip(messages_of(text), entries_of(db, document.session.key, layer), strict=False)
-        return _joined([message if keeps(entry) else b"" for message, entry in pairs])
+        return SEPARATOR.join([b"", *(message if keeps(entry) else b"" for message, entry in pairs), b""])
 
     return document._replace(prompts=kept(document.prompts, PROMPTS), replies=kept(document.replies, TALK))
 
@@ -104,5 +111,5 @@ def messages_of(text: bytes) -> list[bytes]:
     return text.split(SEPARATOR)[1:-1]
 
 
-def _joined(messages: Iterable[bytes]) -> bytes:
-    return SEPARATOR.join([b"", *messages, b""])
+def _message(text: str) -> bytes:
+    return SEPARATOR + text.encode(errors="replace") + SEPARATOR

@@ -13,7 +13,7 @@ from sessionview.ranking.terms import PLAIN
 SHORTEST = 5
 SHORTEST_WITH_TWO_SLIPS = 9
 LONGEST = 40
-BUDGET = 2 << 20
+BUDGET = 1 << 20
 """The most text that is split into words. Titles and prompts come first, and the newest of each."""
 
 _LETTERS = PLAIN[:0x80] + bytes(range(0x80, 0xFF)) + b" "
@@ -23,18 +23,15 @@ def nearest_spelling(corpus: Corpus, word: str) -> str | None:
     """Of a folded word. None if nothing is near, or if the word itself is in use."""
     if not (word.isalpha() and SHORTEST <= len(word) <= LONGEST):
         return None
+    from rapidfuzz import process
     from rapidfuzz.distance import OSA
 
     slips = 1 if len(word) < SHORTEST_WITH_TWO_SLIPS else 2
     # Of equally near words the first wins, so the commonest come first.
-    used = (
-        spelling.decode(errors="replace")
-        for spelling, _ in _words_near(corpus, word).most_common()
-        if len(word) - slips <= len(spelling)
-    )
-    distances = {spelling: OSA.distance(word, spelling, score_cutoff=slips) for spelling in map(fold, used)}
-    nearest = min(distances, key=distances.__getitem__, default=None)
-    return nearest if nearest and 0 < distances[nearest] <= slips else None
+    used = b" ".join(spelling for spelling, _ in _words_near(corpus, word).most_common())
+    spellings = fold(used.decode(errors="replace")).split()
+    nearest = process.extractOne(word, spellings, scorer=OSA.distance, score_cutoff=slips)
+    return nearest[0] if nearest and nearest[0] != word else None
 
 
 def _words_near(corpus: Corpus, word: str) -> Counter[bytes]:

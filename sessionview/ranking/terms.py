@@ -8,10 +8,9 @@ parts of `camelCase` names, and letters beyond ASCII.
 from __future__ import annotations
 
 import re
-import string
 import unicodedata
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import groupby, pairwise
 from math import ceil
 from os.path import commonprefix
 from typing import NamedTuple
@@ -19,7 +18,7 @@ from typing import NamedTuple
 import Stemmer
 import stringzilla
 
-PLAIN = bytes(byte if chr(byte) in string.ascii_lowercase + string.digits else 32 for byte in bytes(range(256)).lower())
+PLAIN = re.sub(rb"[^a-z0-9]", b" ", bytes(range(256)).lower())
 MOST_WORDS = 24
 SHORTEST_STEM = 3
 """Anything shorter starts too many words, and must stand alone."""
@@ -31,12 +30,11 @@ STOP_WORDS = frozenset(
     we were what when where which while who whom why will with would you your""".split()  # noqa: SIM905
 )
 
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3"
+_UNSPACED = range(0x0E00, 0x0E80), range(0x3040, 0x3100), range(0x3400, 0xA000), range(0xAC00, 0xD7A4)
 """Thai, Japanese, Chinese and Korean, in which spaces do not bound the words."""
-_RUN = re.compile(rf"(?P<unspaced>[{_UNSPACED}]+)|[^{_UNSPACED}\s]+")
 _PART = re.compile(r"[^\W_]+")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-_CONTRACTION = re.compile(r"(?i)(?<=[a-z])(?:n['’]t|['’](?:s|d|m|ll|re|ve))\b")
+_CONTRACTION = re.compile(r"(?<=[A-Za-z])(?:n't|'(?:s|d|m|ll|re|ve))\b")
 _STEMMER = Stemmer.Stemmer("english")
 
 
@@ -47,9 +45,9 @@ class Term(NamedTuple):
     """Its needles in the text as written."""
 
     def count_in(self, text: bytes, plain: bytes) -> int:
-        """A capitalised word shows in both views, so the two are not added."""
+        """A capitalised word shows in both views, so counts are not added."""
         in_plain = stringzilla.count(plain, self.plain) if self.plain else 0
-        return int(max(in_plain, sum(stringzilla.count(text, needle) for needle in self.written)))
+        return int(max([in_plain, *(stringzilla.count(text, needle) for needle in self.written)]))
 
     def places(self, text: bytes, plain: bytes) -> Iterator[int]:
         if self.plain:
@@ -90,10 +88,12 @@ def plain_view(text: bytes) -> bytes:
 
 def words_of(typed: str) -> list[Word]:
     """The words that say something, or failing that all of them. The last is unfinished unless a space follows it."""
-    typed = _CONTRACTION.sub("", unicodedata.normalize("NFC", typed))
+    typed = _CONTRACTION.sub("", unicodedata.normalize("NFC", typed).replace("’", "'"))
+    runs = ["".join(run) for piece in typed.split() for _, run in groupby(piece, _is_unspaced)]
+    unfinished = runs[-1] if runs and not typed.endswith(" ") else ""
     words = {}
-    for run in _RUN.finditer(typed):
-        word = _unspaced_word(run[0]) if run["unspaced"] else word_of(run[0], unfinished=run.end() == len(typed))
+    for run in runs:
+        word = _unspaced_word(run) if _is_unspaced(run[0]) else word_of(run, run == unfinished)
         if word:
             words[word.whole] = word
     telling = [word for word in words.values() if word.typed.lower() not in STOP_WORDS]
@@ -115,6 +115,10 @@ def word_of(typed: str, unfinished: bool = False) -> Word | None:
     if unfinished and whole.plain.endswith(b" "):
         return Word(bare, whole, (Term(whole.plain.rstrip()),), 1)
     return Word(bare, whole)
+
+
+def _is_unspaced(character: str) -> bool:
+    return not character.isascii() and any(ord(character) in script for script in _UNSPACED)
 
 
 def _unspaced_word(run: str) -> Word:
