@@ -51,7 +51,7 @@ def remarks(monitor: Monitor, session: Session) -> list[Line]:
     """What else is out of the ordinary about a session."""
     found: list[Run] = []
     if session.deleted:
-        found.append(("prompts only", "warn"))
+        found.append(("deleted; prompts only", "warn"))
     elif session.archived:
         found.append(("archived", "warn"))
     elif expiry := _expiry(monitor, session):

@@ -44,7 +44,7 @@ def test_it_starts_in_the_project_that_holds_the_current_directory(view, scripts
 
 
 def test_it_opens_on_an_id_a_directory_or_a_file(view, scripts, home, root):
-    assert "esc back" in view(*scripts, arguments=[scripts[1].id[:6]], sign="Added.").text
+    view(*scripts, arguments=[scripts[1].id[:6]], sign=showing("Added.", "esc back"))
     assert view(arguments=[home / "code/blog"], sign="Fixed.").titles() == ["Slug fix", "Feed"]
     loose = shutil.copy(scripts[2].save(root), home / "loose.jsonl")
     view(arguments=[loose], sign="Counted.").press("r", "A loose file is in no agent's history")
@@ -120,14 +120,14 @@ def test_with_no_history_it_says_where_it_looked_and_offers_the_demo(view):
 
 
 def test_with_no_index_the_list_fills_by_itself(view, scripts):
-    assert view(*scripts, warm=False, sign=showing("1/3", "Fixed.").titles()) == ["Slug fix", "Cart", "Feed"]
+    assert view(*scripts, warm=False, sign=showing("1/3", "Fixed.")).titles() == ["Slug fix", "Cart", "Feed"]
 
 
 def test_a_damaged_cache_is_rebuilt(view, scripts):
     view(*scripts, sign="Fixed.").send("q")
     for path in config.cache_folder().iterdir():
         path.write_bytes(b"not a database" * 1000)
-    assert len(view(warm=False, sign=showing("1/3", "Fixed.").titles())) == 3
+    assert len(view(warm=False, sign=showing("1/3", "Fixed.")).titles()) == 3
 
 
 def test_markup_and_escapes_stay_text_on_every_surface(view):

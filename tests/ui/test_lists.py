@@ -39,7 +39,7 @@ def test_past_a_few_weeks_an_age_is_a_date():
 
 
 def test_the_list_is_grouped_and_the_cursor_passes_over_headings(view):
-    screen = view(talk("Recent", days_ago=-1 / 24), talk("Ancient", days_ago=400), sign="End of Recent.")
+    screen = view(talk("Recent", days_ago=-0.04), talk("Ancient", days_ago=400), sign="End of Recent.")
     year = datetime.fromtimestamp(time.time() - 400 * 86400 - 3600).year
     assert re.match(rf"Today ─+\n  Recent .*\n.*\n\w+ {year} ─+\n  Ancient +\d+ \w+ {year}", screen.pane("Sessions"))
     screen.press("j", "End of Ancient.")
@@ -98,7 +98,7 @@ def test_recent_projects_stand_above_the_tree(view, many):
 
 def test_typing_narrows_the_tree_and_equal_names_are_told_apart(view, many):
     screen = view(*many, sign="End of Talk 11.")
-    screen.press("1fapi", showing("Sessions · work/api", "End of Ours."))
+    screen.press("1fapi", showing("│ api ", "Sessions · work/api", "End of Ours."))
     assert re.fullmatch(r"api\n work/api +1\n oss/api +1", screen.pane("Projects"))
     screen.press(DOWN + ENTER, showing("Sessions · oss/api", "Recent", "r resume"))
     screen.press("1fzzz", "No match")

@@ -28,7 +28,7 @@ def test_a_search_enter_and_r_resume_what_was_found(view, pair):
 
 def test_a_click_and_a_key_that_hides_what_was_clicked_do_no_harm(view, pair):
     screen = view(*pair, sign="Reply one.")
-    screen.press(screen.clicking("A walrus") + "?" + screen.clicking("Older") + ESC + "2j", "Reply two.")
+    screen.press(screen.clicking("A walrus") + "?" + screen.clicking("Older") + "q2j", "Reply two.")
     screen.press(screen.clicking("Reply two.") + "/walrus", showing("Search", "Reply one."))
 
 
@@ -57,7 +57,7 @@ def test_the_footer_and_a_dialogs_choices_can_be_clicked(view, pair):
 
 
 def test_the_scrollbar_can_be_clicked(view):
-    screen = view(long_session(), size=(140, 32), sign="turn 40/40")
+    screen = view(long_session(), size=(140, 32), sign=showing("turn 40/40", "quit"))
     screen.press(f"{ESC}[<0;139;6M{ESC}[<0;139;6m", without("Answer 40."))
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -32,6 +33,10 @@ class Target(NamedTuple):
     block: Block | None
     path: str = ""
     """The file in question, where the page knows it better than the block does."""
+    line: int = 0
+    """In that file, as the page numbers it."""
+    clips: Sequence[tuple[str, str]] = ()
+    """What `y` offers, as label and text, where that is not the block's parts."""
 
 
 class Landing(NamedTuple):

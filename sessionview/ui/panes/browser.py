@@ -68,14 +68,19 @@ class Browser(InViewer, Widget):
         self.projects.show(session for session in sessions if not viewer.monitor.why_unlisted(session))
         self._is_starting = self._is_starting and not viewer.input.was_used
         if self._is_starting:
-            directory = viewer.history.projects.of(self._directory)
-            self.navigator.choose_project(folders.nearest(self.projects.folders.root, directory, self._is_exact))
+            self._choose_starting_project()
         self._fill_list(from_top=self._is_starting)
         self._is_starting = self._is_starting and viewer.monitor.progress is not None
         # Whatever becomes of the list, a session stays under its reader, lest the next key act on another.
         if not self.here.search and (self.here.focus != "reader" or not self.here.pages):
             self._preview_selected()
         self._show(self.here, self.here)
+
+    def _choose_starting_project(self) -> None:
+        directory = self.viewer.history.projects.of(self._directory)
+        project = folders.nearest(self.projects.folders.root, directory, self._is_exact)
+        if project != self.here.project:
+            self.navigator.choose_project(project)
 
     def _fill_list(self, from_top: bool) -> None:
         here = self.here

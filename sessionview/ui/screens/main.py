@@ -57,6 +57,8 @@ class MainScreen(InViewer, Screen[None], inherit_bindings=False):
         return self.page.target.session
 
     def compose(self) -> ComposeResult:
+        # Textual applies the breakpoints only after the first frame.
+        self.set_class(self.app.size.width < WIDE_FROM, "-narrow", update=False)
         yield self.browser
         yield self.banner
         yield Horizontal(HintFooter(), self._status, id="foot")
