@@ -85,7 +85,7 @@ class Witness:
         if block.id in self.activity.confirmed:
             return
         output = string(event.get("aggregated_output"))
-        for running in (*self.activity.running.values(), *self.activity.left_running):
+        for running in self.activity.commands_running():
             if running.id == block.id and running.call:
                 output = _with_start(running.call.output or "", output)
                 break

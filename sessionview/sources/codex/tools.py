@@ -6,7 +6,10 @@ outlasts its call is polled by later calls. Each poll keeps its row, and its out
 
 from __future__ import annotations
 
+from collections import deque
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
 from sessionview.model import Block, Call, Image, mcp_tool
 from sessionview.sources import calls
@@ -19,6 +22,7 @@ from sessionview.sources.turns import IN_BACKGROUND, TurnParser, pictures
 
 SCRIPT = "exec"
 MOST_REMEMBERED = 50
+TURNS_REMEMBERED = 4
 
 TOOLS = calls.TOOLS | {
     **dict.fromkeys(("exec_command", "shell_command", "local_shell"), "Bash"),
@@ -53,8 +57,8 @@ class Activity:
         """The calls of each script that has not ended, by the id of the first."""
         self.running: dict[str, Block] = {}
         """By handle, what this turn left running: a command, or a script's first call."""
-        self.left_running: list[Block] = []
-        """What the turn before left running. Its event may still come."""
+        self.left_running: deque[list[Block]] = deque(maxlen=TURNS_REMEMBERED)
+        """What each of the latest turns left running. Its event may still come."""
         self.labels: dict[str, str] = {}
         """By handle, what to call it."""
         self.confirmed: set[str] = set()
@@ -64,14 +68,17 @@ class Activity:
         self.unannounced: list[Block] = []
         """What events have told of a script that has not come yet."""
 
+    def commands_running(self) -> Iterator[Block]:
+        return chain(self.running.values(), *self.left_running)
+
     def holds_output(self) -> bool:
-        blocks = [*self.running.values(), *self.left_running, *self.parser.calls.values(), *self.unannounced]
+        blocks = [*self.commands_running(), *self.parser.calls.values(), *self.unannounced]
         blocks += [block for script in self.scripts.values() for block in script]
         return any(block.call and block.call.output for block in blocks)
 
     def end_turn(self) -> None:
         """From here on, a poll of what is still running shows the output itself."""
-        self.left_running = list(self.running.values())
+        self.left_running.append([block for block in self.running.values() if block.id not in self.confirmed])
         self.running.clear()
         self.unannounced.clear()
         awaited = {block.id for block in self.parser.calls.values()}
