@@ -67,6 +67,7 @@ GROUPS: dict[str, list[Key]] = {
         Key("details", "i", "Details and raw record"),
         Key("usage", "u", "Usage and cost"),
         Key("usage_scope", "a", "In usage: this project or all"),
+        Key("usage_measure", "t", "In usage: chart the cost or the tokens"),
     ],
     "What did it do to my code?": [
         Key("changes", "d", "Review the net change"),

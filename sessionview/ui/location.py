@@ -80,9 +80,9 @@ class Navigator:
         """Go into a page from the one on screen."""
         self._step(replace(self.here, focus="reader", pages=(*self.here.pages, page)))
 
-    def jump(self, *pages: Page) -> None:
+    def jump(self, *pages: Page, on_return: Callable[[], object] | None = None) -> None:
         """Go to a place in any session."""
-        self._step(replace(self.here, focus="reader", pages=pages))
+        self._step(replace(self.here, focus="reader", pages=pages), on_return)
 
     def search(self, search: SearchPane) -> None:
         self._step(replace(self.here, focus="list", search=search))

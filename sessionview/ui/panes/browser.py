@@ -244,7 +244,10 @@ class Browser(InViewer, Widget):
         self.navigator.open(message.page)
 
     def on_page_jumps(self, message: Page.Jumps) -> None:
-        self.navigator.jump(*self._pages_for(message.landing))
+        """The transcript that is open already serves, since reading it again may take a second."""
+        outer = self.here.pages[0]
+        go_back = outer.view.bookmark()
+        self.navigator.jump(*self._pages_for(message.landing, outer), on_return=go_back)
 
     def end_search(self, focus: PaneName) -> None:
         """Stay where any search or jump has led, and forget the way back."""

@@ -9,7 +9,6 @@ from itertools import groupby, islice
 from typing import Generic, NamedTuple
 
 from sessionview.query import Query
-from sessionview.query.folding import fold
 from sessionview.render.rows import Row, highlight, joined
 from sessionview.ui.pace import Pace
 from sessionview.ui.widgets.document import FIRST_PIECE, Document, Item
@@ -124,20 +123,18 @@ class Finder(Generic[Item]):
         self.document.show(self._place())
 
     def go_best(self, item: Item) -> bool:
-        """Of several words, the one that is rarest in the item says most about which place is meant."""
+        """Go to the match that says most about which place in the item is meant."""
         if len(self.query.words) < 2:
             return self.go(item, 0)
-        text = self.document.text_of(item, self.query) or ""
-        rarest = Query((self.query.rarest(fold(text)),))
+        texts = [piece.text for piece in self.document.open_pieces(item)]
+        meant = self.query.best_index("\n".join(texts))
         ordinal = 0
-        for piece in self.document.open_pieces(item):
-            spans = self.query.spans(piece.text)
-            if found := rarest.spans(piece.text):
-                first_start = found[0][0]
-                ordinal += sum(stop <= first_start for _, stop in spans)
-                return self.go(item, ordinal) or self.go(item, 0)
-            ordinal += len(spans)
-        return self.go(item, 0)
+        for text in texts:
+            ordinal += sum(stop <= meant for _, stop in self.query.spans(text))
+            meant -= len(text) + 1
+            if meant < 0:
+                break
+        return self.go(item, ordinal) or self.go(item, 0)
 
     def step_within(self, direction: int) -> bool:
         """To the next match in the same item, if there is one."""
