@@ -35,14 +35,14 @@ _FORMS = {
 """How editors take a line, where that is not as vi, Emacs and nano do."""
 
 
-class Target(NamedTuple):
+class Opening(NamedTuple):
     path: Path
     line: int = 1
     note: str = ""
-    """What to tell the user, if this is not the file itself."""
+    """What to tell the user afterwards, if this is not the file itself."""
 
 
-class _Spot(NamedTuple):
+class Spot(NamedTuple):
     """A line of a file, as it was then."""
 
     path: str
@@ -50,24 +50,36 @@ class _Spot(NamedTuple):
     text: str = ""
 
 
-def target_of(history: History, session: Session, block: Block) -> Target:
-    """The block's file if it has one, and else its output or its text. It may read the whole session."""
-    spot = _spot_of(block)
-    if spot is None:
-        name, text = _own_text(block)
-        return Target(private_copy(history.scratch(), name, clean(text).encode()))
-    path = Path(session.cwd, spot.path)
-    if path.is_absolute() and os.path.isfile(path):
-        return Target(path, _line_now(path, spot))
-    gone = f"{words.short_path(spot.path, session.cwd)} is gone"
+def opening_for(history: History, session: Session, block: Block | None, spot: Spot | None = None) -> Opening:
+    """The file at `spot` or else the block's, and without either the block's output or text.
+
+    It may read the whole session.
+    """
+    if block and not spot:
+        spot = _spot_of(block)
+    if spot:
+        path = Path(session.cwd, spot.path)
+        if path.is_absolute() and os.path.isfile(path):
+            return Opening(path, _line_now(path, spot))
+    if block is None:
+        raise Problem(f"{spot.path} is gone" if spot else "there is nothing to open here")
+    return _recorded(history, session, block, spot) if spot else Opening(_copy_of_text(history, block))
+
+
+def _recorded(history: History, session: Session, block: Block, spot: Spot) -> Opening:
+    gone = f"the file {words.short_path(spot.path, session.cwd)} is gone"
     try:
         version = version_at(history, session, block.id, spot.path)
     except Problem:
-        name, text = _own_text(block)
-        copy = private_copy(history.scratch(), name, clean(text).encode())
-        return Target(copy, note=f"{gone}, and was not recorded whole; that was a copy of what this call holds")
+        note = f"{gone} and was not recorded whole, so that was a copy of what this call holds"
+        return Opening(_copy_of_text(history, block), note=note)
     copy = private_copy(history.scratch(), spot.path, version.data)
-    return Target(copy, _line_now(copy, spot), f"{gone}; that was a temporary copy of the recorded version")
+    return Opening(copy, _line_now(copy, spot), f"{gone}, so that was a temporary copy of the recorded version")
+
+
+def _copy_of_text(history: History, block: Block) -> Path:
+    name, text = _own_text(block)
+    return private_copy(history.scratch(), name, clean(text).encode())
 
 
 def private_copy(folder: Path, name: str, data: bytes) -> Path:
@@ -80,24 +92,26 @@ def private_copy(folder: Path, name: str, data: bytes) -> Path:
     return path
 
 
-def command_for(target: Target) -> list[str]:
+def command_for(opening: Opening) -> list[str]:
     program, *options = _editor()
     name = os.path.basename(program)
     form = next((form for names, form in _FORMS.items() if name in names.split()), _PLAIN_FORM)
-    path = os.path.abspath(target.path)
-    return [program, *options, *(word.format(path=path, line=target.line) for word in form)]
+    path = os.path.abspath(opening.path)
+    return [program, *options, *(word.format(path=path, line=opening.line) for word in form)]
 
 
 def run(command: list[str]) -> None:
-    """Wait for the editor. The terminal sends ctrl+c to both of us, and it is meant for the editor."""
-    # Unlike an ignored signal, a handler is not passed on to the editor.
-    handlers = {number: signal.signal(number, lambda *_: None) for number in (signal.SIGINT, signal.SIGQUIT)}
+    """Wait for the editor. The terminal signals both of us: ctrl+c is meant for it, and ctrl+z must stop us too."""
     try:
-        status = subprocess.run(command).returncode
+        process = subprocess.Popen(command)
     except OSError as error:
         raise Problem(f"cannot run {command[0]}: {error.strerror}") from None
+    meanwhile = {signal.SIGINT: signal.SIG_IGN, signal.SIGQUIT: signal.SIG_IGN, signal.SIGTSTP: signal.SIG_DFL}
+    before = {number: signal.signal(number, handler) for number, handler in meanwhile.items()}
+    try:
+        status = process.wait()
     finally:
-        for number, handler in handlers.items():
+        for number, handler in before.items():
             signal.signal(number, handler)
     if status:
         raise Problem(f"{os.path.basename(command[0])} ended with status {status}")
@@ -115,7 +129,7 @@ def _editor() -> list[str]:
     return [program, *options]
 
 
-def _spot_of(block: Block) -> _Spot | None:
+def _spot_of(block: Block) -> Spot | None:
     call = block.call
     if not call or block.kind != "tool":
         return None
@@ -127,27 +141,27 @@ def _spot_of(block: Block) -> _Spot | None:
     return None
 
 
-def _first_change(diff: Diff) -> _Spot:
+def _first_change(diff: Diff) -> Spot:
     if not diff.hunks:
-        return _Spot(diff.path)
+        return Spot(diff.path)
     hunk = diff.hunks[0]
     context = next((place for place, line in enumerate(hunk.lines) if line.startswith(("+", "-"))), 0)
     remaining = [line[1:] for line in hunk.lines[context:] if not line.startswith(("-", "\\"))]
     line = None if hunk.new_start is None else hunk.new_start + context
-    return _Spot(diff.path, line, remaining[0] if remaining else "")
+    return Spot(diff.path, line, remaining[0] if remaining else "")
 
 
-def _start_of_read(path: str, call: Call) -> _Spot:
+def _start_of_read(path: str, call: Call) -> Spot:
     first = (call.output or "").partition("\n")[0]
     if call.viewed:
-        return _Spot(path, call.viewed.first_line)
+        return Spot(path, call.viewed.first_line)
     numbered = NUMBERED_LINE.match(first)
     if not numbered or numbered[1] == "1":
-        return _Spot(path)
-    return _Spot(path, int(numbered[1]), first[numbered.end() :])
+        return Spot(path)
+    return Spot(path, int(numbered[1]), first[numbered.end() :])
 
 
-def _line_now(path: Path, spot: _Spot) -> int:
+def _line_now(path: Path, spot: Spot) -> int:
     """The file may have changed since. Of the lines that still have the text, the nearest is taken."""
     recorded = max(spot.line or 1, 1)
     wanted = spot.text.strip()

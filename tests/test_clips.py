@@ -5,7 +5,7 @@ import pytest
 from sessionview.demo.script import Script
 from sessionview.export.clips import clips_of, last_reply
 from sessionview.model import Problem
-from tests.core.support import blocks_in, thread_of
+from tests.core.support import blocks_in
 
 
 @pytest.fixture
@@ -21,9 +21,9 @@ def test_a_reply_offers_itself_and_each_code_block(clips):
     text = "Run:\n\n```sh\nmake\n\tmake test\n```\n\n1. Then\n   ````\n   ```\n   ````\n\n> ~~~py\n> x = 1"
     assert clips(asked().reply(text)) == [
         ("Whole reply", text),
-        ("Code (sh)", "make\n\tmake test"),
-        ("Code", "```"),
-        ("Code (py)", "x = 1"),
+        ("Code 1 sh", "make\n\tmake test"),
+        ("Code 2", "```"),
+        ("Code 3 py", "x = 1"),
     ]
     assert clips(asked().reply("Only `words`.")) == [("Whole reply", "Only `words`.")]
 
@@ -51,6 +51,6 @@ def test_the_last_reply_is_neither_a_command_nor_rewound(root):
     script = asked().reply("First").reply("Kept")
     kept = script.tip
     script.prompt("Undo").reply("Undone").tip = kept
-    assert last_reply(thread_of(script.prompt("Bye").command("/exit", "Goodbye").save(root))) == "Kept"
+    assert last_reply(blocks_in(script.prompt("Bye").command("/exit", "Goodbye").save(root))) == "Kept"
     with pytest.raises(Problem, match="no reply"):
-        last_reply(thread_of(asked().save(root)))
+        last_reply(blocks_in(asked().save(root)))

@@ -2,20 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 
 from sessionview.model import Block, Call, Problem
+from sessionview.render import words
 from sessionview.render.plaintext import NUMBERED_LINE
 from sessionview.text import as_json, full_output, one_line
-from sessionview.transcript import Thread, Transcript
 
 
 class Clip(NamedTuple):
     label: str
     text: str
+
+    @property
+    def gist(self) -> str:
+        """Enough to tell it from the others."""
+        lines = self.text.strip("\n").count("\n") + 1
+        start = one_line(self.text, 100)
+        return f"{words.counted(lines, 'line')} · {start}" if lines > 1 else start
 
 
 def clips_of(block: Block) -> list[Clip]:
@@ -27,9 +34,7 @@ def clips_of(block: Block) -> list[Clip]:
     return list(by_text.values())
 
 
-def last_reply(thread: Thread) -> str:
-    """It reads the whole thread, so call it off the UI's thread."""
-    blocks = Transcript.whole(thread).blocks.values()
+def last_reply(blocks: Sequence[Block]) -> str:
     for block in reversed(blocks):
         if block.kind == "reply" and not block.abandoned and block.text.strip():
             return block.text
@@ -54,10 +59,10 @@ def _of_markdown(label: str, text: str) -> Iterator[Clip]:
     yield Clip(label, text)
     tokens = MarkdownIt("js-default").disable("inline").parse(text)
     code_blocks = [token for token in tokens if token.type in ("fence", "code_block")]
-    for token in code_blocks:
+    for number, token in enumerate(code_blocks, 1):
         language = one_line(token.info, 20).partition(" ")[0]
         # Without its last line break, a pasted command waits for Enter.
-        yield Clip(f"Code ({language})" if language else "Code", token.content.removesuffix("\n"))
+        yield Clip(f"Code {number} {language}".rstrip(), token.content.removesuffix("\n"))
 
 
 def _of_call(block: Block, call: Call) -> Iterator[Clip]:

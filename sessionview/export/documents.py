@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import partial
 from math import inf
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from sessionview.export import cutting, turns
 from sessionview.export.excerpt import Excerpt, chosen, turn_count
+from sessionview.export.files import save
 from sessionview.export.options import EXACT_FORMATS, Options
 from sessionview.export.threads import SessionThreads
 from sessionview.history import History
@@ -57,8 +60,20 @@ def document(history: History, session: Session, options: Options) -> Document:
 
     from sessionview.export.html import HtmlPage
 
-    changes = _changes(threads, options) if options.tools and not options.around else None
+    changes = _changes(threads, options) if options.tools else None
     return Document(HtmlPage(session, masker).render(excerpt, changes), masker.count)
+
+
+def deliver(
+    history: History, session: Session, options: Options, path: Path | None, overwrite: bool
+) -> Iterator[Document]:
+    """A job for a background process. A document that is saved comes back without its text."""
+    history.reload()
+    written = document(history, session, options)
+    if path:
+        save(path, written.data, overwrite)
+        written = written._replace(text="")
+    yield written
 
 
 def shortened(excerpt: Excerpt, options: Options) -> Excerpt:
@@ -85,9 +100,11 @@ def _masker(threads: SessionThreads, options: Options) -> Masker:
 
 
 def _changes(threads: SessionThreads, options: Options) -> Summary | None:
-    """The net change of the chosen turns. Turns with gaps between them have none."""
+    """The net change of the chosen turns. Other parts of a session, such as turns with gaps, have none."""
     from sessionview.changes.gathering import SessionChanges
 
+    if options.around or options.subagent:
+        return None
     since = 0.0
     until = inf
     if options.turns:
@@ -106,7 +123,7 @@ def _patch(threads: SessionThreads, options: Options) -> Document:
     from sessionview.changes.patch import git_patch
     from sessionview.export.masking import Masker
 
-    changes = None if options.around else _changes(threads, options)
+    changes = _changes(threads, options)
     if changes is None:
         raise Problem("a patch is of the whole session or of consecutive turns")
     text = git_patch(changes).decode(errors="surrogateescape")

@@ -45,21 +45,21 @@ class Excerpt:
 def chosen(threads: SessionThreads, options: Options) -> Excerpt:
     if options.around:
         return _around(threads, options)
-    main = threads.main
-    blocks = main.blocks
-    scope = ""
+    read = _subagent(threads, options.subagent) if options.subagent else threads.main
+    blocks = read.blocks
+    scope = f"Subagent {read.name}" if options.subagent else ""
     if options.turns:
         count = turn_count(blocks)
         wanted = turns.parse(options.turns, count)
         blocks = list(_in_turns(blocks, wanted))
         scope = turns.described(wanted, count)
-    excerpt = Excerpt(main.thread, selected(blocks, options), _turns_of(main, threads), scope=scope)
+    excerpt = Excerpt(read.thread, selected(blocks, options), _turns_of(read, threads), read.name, scope)
     if options.tools and options.format in ("html", "json"):
-        taken = {main.thread}
-        _add_subagents(excerpt, main, threads, options, taken)
-        if options.format == "json" and not options.turns:
-            unlinked = [read for read in threads.all() if read.thread not in taken]
-            excerpt.subagents[""] = [_whole_subagent(read, None, options) for read in unlinked]
+        taken = {read.thread}
+        _add_subagents(excerpt, read, threads, options, taken)
+        if options.format == "json" and not scope:
+            unlinked = [other for other in threads.all() if other.thread not in taken]
+            excerpt.subagents[""] = [_whole_subagent(other, None, options) for other in unlinked]
     return excerpt
 
 
@@ -143,6 +143,13 @@ def _around(threads: SessionThreads, options: Options) -> Excerpt:
         said.append(f"{skipped} left out after the prompt")
     window = opening + blocks[start : place + NEIGHBOURS + 1]
     return Excerpt(read.thread, window, block_turns, read.name, " · ".join(said), focus.id)
+
+
+def _subagent(threads: SessionThreads, thread: Thread) -> ReadThread:
+    for read in threads.all():
+        if read.thread == thread:
+            return read
+    raise Problem("this subagent's transcript is gone")
 
 
 def _located(threads: SessionThreads, block_id: str) -> tuple[ReadThread, Block]:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
+from sessionview.transcript import Thread
+
 Format = Literal["text", "markdown", "html", "json", "patch"]
 
 SUFFIXES: dict[Format, str] = {"text": ".txt", "markdown": ".md", "html": ".html", "json": ".json", "patch": ".patch"}
@@ -24,5 +26,7 @@ class Options(NamedTuple):
     """Such as `4-6` or `1,-1`. All of them if empty."""
     around: str = ""
     """A block's id, to have only that block and its neighbours."""
+    subagent: Thread | None = None
+    """To have only this thread."""
     cut: bool = True
     """Whether long texts `around` a block are cut."""

@@ -18,6 +18,9 @@ from sessionview.ui.widgets.text_box import TextBox
 
 Value = TypeVar("Value")
 
+ALIGNED_WIDTH = 24
+"""Remarks stand in a column after labels up to this long."""
+
 
 class Option(NamedTuple, Generic[Value]):
     label: str
@@ -38,7 +41,8 @@ class Picker(Dialog[Value]):
     def __init__(self, title: str, options: Sequence[Option[Value]]) -> None:
         super().__init__(title)
         self.options = options
-        self._shown = options
+        self._shown = list(options)
+        self._label_width = min(max((len(option.label) for option in options), default=0), ALIGNED_WIDTH)
         self._list = OptionList(compact=True, markup=False)
         self._list.can_focus = False
 
@@ -55,11 +59,13 @@ class Picker(Dialog[Value]):
     def _narrow(self, text: str) -> None:
         query = Query(tuple(fold(text).split()))
         self._shown = [option for option in self.options if query.matches(f"{option.label} {option.remark}")]
-        self._list.set_options(
-            Content.assemble(one_line(option.label), "  ", (one_line(option.remark), "$foreground-muted"))
-            for option in self._shown
-        )
+        self._shown.sort(key=lambda option: not query.matches(option.label))
+        self._list.set_options(map(self._row, self._shown))
         self._list.highlighted = 0
+
+    def _row(self, option: Option[Value]) -> Content:
+        label = one_line(option.label).ljust(self._label_width)
+        return Content.assemble(label, "  ", (one_line(option.remark), "$foreground-muted"))
 
     def on_option_list_option_selected(self, message: OptionList.OptionSelected) -> None:
         self.dismiss(self._shown[message.option_index].value)
