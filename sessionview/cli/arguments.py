@@ -57,7 +57,9 @@ def parser_of(command: str) -> Parser:
 
 def add_arguments(parser: ArgumentParser, command: str) -> None:
     """A command's own, and those that it shares with others."""
-    if command != VIEWER:
+    if command == VIEWER:
+        parser.add_argument("--version", action="version", version=f"sessionview {__version__}")
+    else:
         module_of(command).add_arguments(parser)
     parser.set_defaults(target=None, json=False, color="auto")
     if command == "completion":
@@ -79,7 +81,7 @@ def _viewer_parser() -> Parser:
         epilog=f"commands, each with its own --help:\n{listed}",
         formatter_class=RawDescriptionHelpFormatter,
     )
-    add = parser.add_argument
-    add("target", nargs="?", metavar="ID|FILE|DIR", help="a session (any unique id prefix), a file or a project")
-    add("--version", action="version", version=f"sessionview {__version__}")
+    parser.add_argument(
+        "target", nargs="?", metavar="ID|FILE|DIR", help="a session (any unique id prefix), a file or a project"
+    )
     return parser

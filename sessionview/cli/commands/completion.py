@@ -11,9 +11,9 @@ from sessionview.cli.commands import PURPOSES
 
 _SETUP = """\
 to set it up:
-  bash  add to ~/.bashrc:                 eval "$(sessionview completion bash)"
-  zsh   add to ~/.zshrc, after compinit:  eval "$(sessionview completion zsh)"
-  fish  run once:  sessionview completion fish > ~/.config/fish/completions/sessionview.fish"""
+  bash  add to ~/.bashrc:  eval "$(sessionview completion bash)"
+  zsh   add to ~/.zshrc:   eval "$(sessionview completion zsh)"
+  fish  run once:          sessionview completion fish > ~/.config/fish/completions/sessionview.fish"""
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -23,8 +23,18 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    print(shtab.complete(_whole_parser(), args.shell))
+    print(_with_paths_first(shtab.complete(_whole_parser(), args.shell), args.shell))
     return 0
+
+
+def _with_paths_first(script: str, shell: str) -> str:
+    """The first argument is a command or a path for the viewer, which an argument parser cannot say."""
+    if shell == "zsh":
+        return script.replace(":_shtab_sessionview_commands'", ":{_shtab_sessionview_commands || _files}'")
+    if shell == "bash":
+        return f"{script}\ncompopt -o default sessionview"
+    is_path = "__fish_is_first_token; and string match -qr ^[./~] -- (commandline -ct)"
+    return f"{script}\ncomplete -c sessionview -n '{is_path}' -F"
 
 
 def _whole_parser() -> ArgumentParser:
