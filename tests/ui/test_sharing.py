@@ -162,5 +162,5 @@ def test_suspending_the_editor_gives_the_shell_back(editor, view, script):
     screen.press(f"{SESSIONVIEW}\r", "Use this key")
     screen.press("3kE", "editing at")
     screen.press(CTRL_Z, "Stopped")
-    screen.press(f"fg{ENTER}{ENTER}", "a.md is gone")
+    screen.press("fg\n\n", "a.md is gone")
     assert screen.copies("jy") == REPLY
