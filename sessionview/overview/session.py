@@ -13,12 +13,13 @@ from dataclasses import dataclass, field
 from itertools import accumulate, chain
 from typing import NamedTuple
 
-from sessionview.changes.gathering import SessionChanges, Summary
+from sessionview.changes.gathering import SessionChanges
 from sessionview.history import History
 from sessionview.index.accounts import charges_of
 from sessionview.index.ledger import hashed_key
 from sessionview.index.parts import Subagents
 from sessionview.model import Block, Call, Session
+from sessionview.model.blocks import Commit
 from sessionview.model.turns import numbered
 from sessionview.overview.context import Context, context_of, context_size, conversation_requests, result_size
 from sessionview.overview.excerpts import gist
@@ -51,6 +52,16 @@ class HeavyResult(NamedTuple):
     """An estimate, from its length."""
 
 
+class Outcome(NamedTuple):
+    """The net change to the project, and what was committed. It holds none of the files' text."""
+
+    files: list[str]
+    added: int
+    removed: int
+    commits: list[Commit]
+    pull_requests: list[str]
+
+
 class Overview:
     """Run `gather`, and then `gather_changes` if the lines and commits are wanted. Both yield between brief steps."""
 
@@ -71,7 +82,8 @@ class Overview:
         """The latest call that set or changed the agent's tasks."""
         self.working_time = 0.0
         self.context: Context | None = None
-        self.changes: Summary | None = None
+        self.outcome: Outcome | None = None
+        """None until the changes have been gathered."""
         self._turn_of: dict[str, Turn] = {}
 
     @classmethod
@@ -110,7 +122,9 @@ class Overview:
             turn.removed = made.removed
             turn.commits = len(made.commits)
             yield
-        self.changes = changes.summary()
+        made = changes.summary()
+        names = [file.name for file in made.project_files]
+        self.outcome = Outcome(names, made.added, made.removed, made.commits, made.pull_requests)
 
     def _starts(self) -> list[float]:
         """When each turn began. Recorded times may step back, and these do not."""
