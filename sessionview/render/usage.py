@@ -24,6 +24,8 @@ WIDEST_BAR = 8
 NARROWEST_PANEL = 36
 NARROWEST_FIGURE = 12
 WIDEST_FIGURE = 18
+LAST_FIGURE_EXTRA = 2
+"""The last figure, the lines added and removed, is wider than the others."""
 WIDEST_TABLE = 120
 TOP_ROWS = 8
 _UNLISTED = {
@@ -123,8 +125,9 @@ class Sheet:
 
     def _add_figures(self, figures: dict[str, Line]) -> None:
         """Each figure stands over its name."""
-        across = max((self.width + 2) // NARROWEST_FIGURE, 1)
-        column = min((self.width + 2) // min(across, len(figures)), WIDEST_FIGURE)
+        room = self.width - LAST_FIGURE_EXTRA
+        across = max(room // NARROWEST_FIGURE, 1)
+        column = max(min(room // min(across, len(figures)), WIDEST_FIGURE), 1)
         names = list(figures)
         for start in range(0, len(names), across):
             shown = names[start : start + across]
