@@ -11,7 +11,7 @@ from pathlib import Path
 
 import platformdirs
 
-from tests.bench import scale, table, tour
+from tests.bench import histories, scale, targets, tour
 
 
 def leave_network():
@@ -25,24 +25,43 @@ def leave_network():
     return "BENCH_UNSHARED" in os.environ
 
 
-def main():
+def arguments():
     parser = argparse.ArgumentParser(prog="python -m tests.bench", description=__doc__)
     cache = platformdirs.user_cache_path("sessionview-bench")
-    parser.add_argument("part", nargs="?", choices=("table", "tour", "scale"), default="table")
-    parser.add_argument("shapes", nargs="*", metavar="SHAPE", help="for tour: " + ", ".join(tour.SHAPES))
-    parser.add_argument("--data", type=Path, default=cache, metavar="DIR", help=f"holds the histories; {cache}")
-    parser.add_argument("--only", nargs="+", choices=table.ROWS, metavar="NAME", help="for table: %(choices)s")
-    parser.add_argument("--size", type=int, default=400, metavar="MB", help="for scale: the smaller history; 400")
-    parser.add_argument("--runs", type=int, metavar="N", help="to take the median of; 5, or for tour 1")
+    add = parser.add_argument
+    add("part", nargs="?", choices=("targets", "tour", "scale"), default="targets")
+    add("shapes", nargs="*", metavar="SHAPE", help="for tour: " + ", ".join(tour.SHAPES))
+    add(
+        "--history",
+        nargs="+",
+        metavar="NAME|DIR",
+        help=f"for targets: {', '.join(targets.NAMED_HISTORIES)}, or any home or Claude config folder; all three",
+    )
+    add("--only", nargs="+", choices=[*targets.ROWS, targets.RANKING], metavar="ROW", help="for targets: %(choices)s")
+    add("--size", type=int, default=400, metavar="MB", help="for scale: the smaller history; 400")
+    add("--runs", type=int, metavar="N", help="to take the median of; 3, or for tour 1")
+    add("--data", type=Path, default=cache, metavar="DIR", help=f"holds the generated histories; {cache}")
     args = parser.parse_intermixed_args()
     if unknown := set(args.shapes).difference(tour.SHAPES if args.part == "tour" else ()):
         parser.error(f"{args.part} has no shape {', '.join(unknown)}")
-    runs = args.runs or (1 if args.part == "tour" else 5)
+    for name in args.history or ():
+        if name not in targets.NAMED_HISTORIES and not histories.stores(Path(name)):
+            parser.error(f"{name} holds no agent's history")
+    return args
+
+
+def main():
+    args = arguments()
+    runs = args.runs or (1 if args.part == "tour" else 3)
     network = "no network" if leave_network() else "with the network, as `unshare -n` does not work here"
     cores = len(os.sched_getaffinity(0))
     print(f"{cores} cores, Python {platform.python_version()}, warm page cache, {network}. Runs: {runs}.\n")
-    part, choice = {"table": (table, args.only), "tour": (tour, args.shapes), "scale": (scale, args.size)}[args.part]
-    part.run(args.data, choice, runs)
+    if args.part == "tour":
+        tour.run(args.data, args.shapes, runs)
+    elif args.part == "scale":
+        scale.run(args.data, args.size, runs)
+    elif not targets.run(args.data, os.environ.get("SESSIONVIEW_SAMPLES"), args.history, args.only, runs):
+        sys.exit("Some rows could not be measured.")
 
 
 main()

@@ -21,13 +21,13 @@ class Empty(App):
         yield Static("Nothing to read", id="transcript")
 
     def on_mount(self):
-        self.query_one(OptionList).border_title = "Sessions 1/20"
+        self.query_one(OptionList).border_subtitle = "1/20"
 
     def action_down(self):
         self.position += 1
         sessions = self.query_one(OptionList)
         sessions.action_cursor_down()
-        sessions.border_title = f"Sessions {self.position}/20"
+        sessions.border_subtitle = f"{self.position}/20"
 
 
 Empty().run()

@@ -1,5 +1,6 @@
 """Everything else that a user can do, on histories of awkward shapes: time to the result, and the longest hold."""
 
+import json
 import re
 import shutil
 import sys
@@ -10,19 +11,24 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from statistics import median
 
-from tests.bench import generate
-from tests.bench.rig import heading, rig_for, row, shown, transcript
+from tests.bench import generate, screens
+from tests.bench.histories import generated
+from tests.bench.results import heading, row, shown
+from tests.bench.rig import rig_on
 from tests.terminal import ENTER, ESC, until
 
 SHAPES = [*generate.SHAPES, "growing"]
 LONGEST_HOLD = 0.1
 REPEATS, REPEAT_SECONDS = 45, 1 / 30
+STAR_MESSAGE = re.compile(r"Starred|Star removed")
 LEFT = ESC + "[D"
 
 
 class Tour:
     def __init__(self, rig):
-        self.rig, self.log = rig, rig.write("holds", "")
+        self.rig = rig
+        self.log = rig.write("holds", "")
+        self.manifest = json.loads((rig.folder / ".claude/manifest.json").read_text())
         self.figures = defaultdict(list)
 
     def launch(self, *arguments):
@@ -42,17 +48,17 @@ class Tour:
     def walk(self, *arguments):
         self.rig.warm()
         with self.launch(*arguments) as terminal:
-            took = terminal.wait("─ turn ")
+            took = terminal.wait(screens.turn, timeout=120)
             self.record("Start, until all of the session is read", terminal.asked, took)
             for part in self.read, self.resize, self.look_up, self.take_out, self.hold_keys:
                 part(terminal)
 
     def read(self, terminal):
-        self.step(terminal, "`g`", "3g", "─ turn 1/")
-        before = transcript(terminal.text)
-        self.step(terminal, "Open all folds", "xt", lambda text: transcript(text) != before)
-        self.step(terminal, "`G`", "G", re.compile(r"─ turn ([\d,]+)/\1 "))
-        terminal.press("g", "─ turn 1/")
+        self.step(terminal, "`g`", "3g", " turn 1/")
+        before = screens.reader(terminal.text)
+        self.step(terminal, "Open all folds", "xt", lambda text: screens.reader(text) != before)
+        self.step(terminal, "`G`", "G", re.compile(r" turn ([\d,]+)/\1 "))
+        terminal.press("g", " turn 1/")
 
     def resize(self, terminal):
         for columns, lines in (100, 30), (160, 45):
@@ -64,23 +70,24 @@ class Tour:
     def hold_keys(self, terminal):
         """The result is how long a key pressed straight afterwards takes, which shows whether they queued up."""
         for pane, keys in ("transcript", "3g"), ("list", "1g2g"), ("tree", "1g"):
-            terminal.press(keys, lambda text: "Star" not in text.rpartition("\n")[2])
+            terminal.press(keys, lambda text: not STAR_MESSAGE.search(text))
             began = terminal.asked
             for _ in range(REPEATS):
                 time.sleep(REPEAT_SECONDS)
                 terminal.send("j")
-            self.record(f"Hold `j` in the {pane}", began, terminal.press("s", re.compile(r"^ Star.*\Z", re.MULTILINE)))
+            self.record(f"Hold `j` in the {pane}", began, terminal.press("s", STAR_MESSAGE))
 
     def look_up(self, terminal):
         self.step(terminal, "`f`, all matches counted", "fthe", re.compile(r"find the +([\d,]+ of [\d,]+|no match)"))
         terminal.press(ESC, "y copy")
-        self.step(terminal, "`o`", "o", "─ Outline ")
+        self.step(terminal, "`o`", "o", screens.has_overview)
+        terminal.wait(screens.has_whole_overview, timeout=120)
         terminal.press(ESC, "y copy")
-        self.step(terminal, "`d`", "d", re.compile(r"Changes · [\d,]+ file"))
+        self.step(terminal, "`d`", "d", screens.has_changes)
         if "changed no files" not in terminal.text:
             self.step(terminal, "File history", "H", re.compile(r"─ 1 of [\d,]+"))
             terminal.press(ESC, "─ Sessions")
-        self.step(terminal, "Dashboard", "u", lambda text: "─ Usage" in text and "Adding up" not in text)
+        self.step(terminal, "Dashboard", "u", screens.has_dashboard)
         before = terminal.text.partition("\n")[2]
         self.step(terminal, "Dashboard, all time", LEFT * 2, lambda text: text.partition("\n")[2] != before)
         terminal.press(ESC, "quit")
@@ -88,7 +95,7 @@ class Tour:
     def take_out(self, terminal):
         self.step(terminal, "Export as Markdown", "e" + ENTER * 2, "Saved ~/")
         data = self.rig.home / ".local/share/sessionview"
-        files = self.rig.manifest["totals"]["files"]
+        files = self.manifest["totals"]["files"]
         terminal.press("A", "The archive is on")
         until(lambda: len(list(data.glob("archive/projects/**/*.jsonl"))) >= files, timeout=600, pause=0.25)
         self.record("Archive everything", terminal.asked, time.monotonic() - terminal.asked)
@@ -102,7 +109,7 @@ class Tour:
             self.record("Quit while indexing", terminal.asked, time.monotonic() - terminal.asked)
         self.rig.cool()
         with self.launch() as terminal:
-            terminal.wait(self.rig.phrase)
+            terminal.wait(screens.showing_session(""))
             # The session's directory does not exist, so the viewer asks first.
             self.step(terminal, "Resume as soon as a session shows", "ry", "stand-in started")
 
@@ -116,7 +123,7 @@ def growing(rig):
         while not stop.wait(0.02):
             scripts.append(script := scripts.pop(0))
             script.prompt("Run the tests.").bash("pytest", "ok\n" * 200).edit("app.py", "old\n", "new\n")
-            script.reply(rig.phrase).save(rig.extra)
+            script.reply("They pass.").save(rig.extra)
 
     with rig.running_sessions(10) as scripts:
         followed, thread = scripts[0].id, threading.Thread(target=grow)
@@ -129,10 +136,17 @@ def growing(rig):
             thread.join()
 
 
+def _hold(seconds):
+    if seconds > LONGEST_HOLD:
+        return f"**{shown(seconds)}**"
+    return shown(seconds) if seconds else "< 10 ms"
+
+
 def run(data, shapes, runs):
     for shape in shapes or SHAPES:
-        with rig_for(data, "reference" if shape == "growing" else shape) as rig:
-            tour, session = Tour(rig), rig.manifest.get("huge", rig.manifest["newest"])["id"]
+        with rig_on(generated(data, "reference" if shape == "growing" else shape)) as rig:
+            tour = Tour(rig)
+            session = tour.manifest.get("huge", tour.manifest["newest"])["id"]
             for _ in range(runs):
                 shutil.rmtree(rig.home / ".local", ignore_errors=True)
                 with growing(rig) if shape == "growing" else nullcontext(session) as followed:
@@ -142,5 +156,5 @@ def run(data, shapes, runs):
         heading("Action", "Result", "Longest hold")
         for name, figures in tour.figures.items():
             took, held = map(median, zip(*figures, strict=True))
-            row(name, shown(took), f"**{shown(held)}**" if held > LONGEST_HOLD else shown(held) if held else "< 10 ms")
+            row(name, shown(took), _hold(held))
         print()
