@@ -8,19 +8,20 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from math import inf
 from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
 from sessionview.changes.gathering import SessionChanges
 from sessionview.changes.lines import text_of
-from sessionview.changes.locating import name_in_project
+from sessionview.changes.locating import calls_ending, ends_with, name_in_project
 from sessionview.changes.matching import SessionWriting, Text
-from sessionview.changes.steps import applied_diffs
+from sessionview.changes.steps import applied_diffs, lightened
 from sessionview.history import History
-from sessionview.index.lookups import FileCall, calls_on, prompts_in
+from sessionview.index.lookups import FileCall, prompts_in
 from sessionview.index.segments import Entry
-from sessionview.model import Diff, Problem, Session, Span, split_lines
+from sessionview.model import Block, Diff, Problem, Session, split_lines
 from sessionview.transcript import Thread
 
 LARGEST_FILE = 16 << 20
@@ -29,13 +30,12 @@ CLOCK_SLACK = 2
 
 
 @dataclass(slots=True, eq=False)
-class Origin:
+class Edit:
     """An edit that may have written some of the file."""
 
     session: Session
     thread: Thread
-    block_id: str
-    spans: Sequence[Span]
+    block: Block
     time: float
     diff: Diff
     prompt: str = ""
@@ -44,13 +44,14 @@ class Origin:
 class Blame(NamedTuple):
     path: Path
     lines: list[str]
-    origins: list[Origin | None]
-    """One for each line."""
+    edits: list[Edit | None]
+    """The one that wrote each line."""
 
 
-def is_known(history: History, path: Path) -> bool:
-    """Whether any session edited a file that this one may be."""
-    return bool(_edit_calls(history, "/" + name_in_project(history, path.resolve()), float("inf")))
+def last_editor(history: History, path: Path) -> Session | None:
+    """The last session to edit a file that this one may be."""
+    calls = _edit_calls(history, "/" + name_in_project(history, path.resolve()), inf)
+    return history.sessions[max(calls, key=attrgetter("entry.time")).session] if calls else None
 
 
 def blame(history: History, path: Path) -> Blame:
@@ -62,10 +63,10 @@ def blame(history: History, path: Path) -> Blame:
     return Blame(real, lines, origins)
 
 
-def attribute(lines: Sequence[str], edits: Iterable[Origin], own_path: str) -> list[Origin | None]:
+def attribute(lines: Sequence[str], edits: Iterable[Edit], own_path: str) -> list[Edit | None]:
     """The last edit to write a line has it, but a file that is written afresh keeps its lines' earlier origins."""
     text = Text(lines)
-    origins: list[Origin | None] = [None] * len(lines)
+    origins: list[Edit | None] = [None] * len(lines)
     writings: dict[str, SessionWriting] = defaultdict(SessionWriting)
     sides = [(edit, writings[edit.session.key].add(hunk)) for edit in edits for hunk in edit.diff.hunks]
     for writing in writings.values():
@@ -80,7 +81,7 @@ def attribute(lines: Sequence[str], edits: Iterable[Origin], own_path: str) -> l
     return origins
 
 
-def candidates(history: History, name: str, latest: float) -> list[Origin]:
+def candidates(history: History, name: str, latest: float) -> list[Edit]:
     """The applied edits, oldest first, of any file that has this path in its project."""
     ending = "/" + name
     by_part: dict[tuple[str, str], list[FileCall]] = {}
@@ -108,14 +109,14 @@ def _read(path: Path) -> tuple[list[str], float]:
 def _edit_calls(history: History, ending: str, latest: float) -> list[FileCall]:
     """Of a call's copies in forks, the original."""
     calls: dict[str, FileCall] = {}
-    for call in sorted(calls_on(history.index, history.sources, ending), key=attrgetter("entry.inherited")):
+    for call in sorted(calls_ending(history, ending), key=attrgetter("entry.inherited")):
         entry = call.entry
         if entry.action != "read" and entry.time <= latest and call.session in history.sessions:
             calls.setdefault(entry.key or entry.id, call)
     return list(calls.values())
 
 
-def _fetched(history: History, calls: Sequence[FileCall], ending: str) -> Iterator[Origin]:
+def _fetched(history: History, calls: Sequence[FileCall], ending: str) -> Iterator[Edit]:
     """From one part."""
     part = calls[0]
     entries = {call.entry.id: call.entry for call in calls}
@@ -127,11 +128,11 @@ def _fetched(history: History, calls: Sequence[FileCall], ending: str) -> Iterat
         entry = entries[block.id]
         thread = Thread(part.source, part.path, entry.thread)
         for diff in applied_diffs(block):
-            if diff.path.endswith(ending):
-                yield Origin(history.sessions[part.session], thread, block.id, entry.spans, entry.time, diff)
+            if ends_with(diff.path, ending):
+                yield Edit(history.sessions[part.session], thread, lightened(block), entry.time, diff)
 
 
-def _against_earlier_text(history: History, edit: Origin) -> Origin:
+def _against_earlier_text(history: History, edit: Edit) -> Edit:
     """A whole file that is written without its original is compared with what the session knew to be there."""
     diff = edit.diff
     if not diff.whole or diff.recorded or diff.created or not diff.replaced or diff.replaced[0][0]:
@@ -143,7 +144,7 @@ def _against_earlier_text(history: History, edit: Origin) -> Origin:
     was_there = diff.existed
     for stretch in changes.replay(posixpath.normpath(diff.path)).stretches:
         for index, moment in enumerate(stretch.moments):
-            if moment.step.block.id != edit.block_id:
+            if moment.step.block.id != edit.block.id:
                 was_there = was_there or not moment.step.is_doubt
             elif index or not stretch.blind:
                 return replace(edit, diff=Diff(diff.path, None, [(text_of(stretch.lines_at(index)), written)], True))
@@ -152,12 +153,12 @@ def _against_earlier_text(history: History, edit: Origin) -> Origin:
     return replace(edit, diff=Diff(diff.path, []))
 
 
-def _add_prompts(history: History, origins: Iterable[Origin]) -> None:
+def _add_prompts(history: History, edits: Iterable[Edit]) -> None:
     prompts: dict[str, list[Entry]] = {}
-    for origin in origins:
-        if origin.session.key not in prompts:
-            main = history.parts(origin.session).get("")
-            prompts[origin.session.key] = prompts_in(history.index, main.id) if main else []
-        given = prompts[origin.session.key]
-        if before := bisect_right(given, origin.time, key=attrgetter("time")):
-            origin.prompt = given[before - 1].text
+    for edit in edits:
+        if edit.session.key not in prompts:
+            main = history.parts(edit.session).get("")
+            prompts[edit.session.key] = prompts_in(history.index, main.id) if main else []
+        given = prompts[edit.session.key]
+        if before := bisect_right(given, edit.time, key=attrgetter("time")):
+            edit.prompt = given[before - 1].text

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from sessionview.changes import net
 from sessionview.changes.net import FileChange
 from sessionview.changes.replay import Replay
-from sessionview.changes.steps import Step, steps_of
+from sessionview.changes.steps import Origin, Step, lightened, steps_of
 from sessionview.history import History
 from sessionview.model import Block, Problem, Session
 from sessionview.model.blocks import Commit
@@ -32,6 +32,8 @@ class Summary(NamedTuple):
     """By name, with those outside the project last. A file whose edits cancel out is not among them."""
     commits: list[Commit]
     pull_requests: list[str]
+    origins: dict[Commit | str, Origin]
+    """Of each commit and pull request."""
 
     @property
     def project_files(self) -> list[FileChange]:
@@ -55,6 +57,8 @@ class _Deed(NamedTuple):
     commits: list[Commit]
     pull_request: str
     is_command: bool
+    origin: Origin | None
+    """Kept only for commits and pull requests."""
 
 
 @dataclass(slots=True)
@@ -130,8 +134,7 @@ class SessionChanges:
                 files.append(change if edits == change.edits else self._change(path, edits))
         files = [file for file in files if file.stages or file.old_name]
         files.sort(key=lambda file: (not file.inside, file.name))
-        links = dict.fromkeys(deed.pull_request for deed in deeds if deed.pull_request)
-        return Summary(files, _standing([commit for deed in deeds for commit in deed.commits]), list(links))
+        return Summary(files, *_in_git(deeds))
 
     @property
     def paths(self) -> list[str]:
@@ -217,10 +220,12 @@ class SessionChanges:
         if known := reading.deeds.get(name):
             prompt = known.prompt
             time = max(known.time, block.time)
-        steps = list(steps_of(block, time, reading.thread._replace(inline=block.thread), prompt))
+        thread = reading.thread._replace(inline=block.thread)
+        steps = list(steps_of(block, time, thread, prompt))
         commits = list(call.commits) if call and not block.inherited else []
         link = "" if block.inherited else block.pull_request
-        reading.deeds[name] = _Deed(time, prompt, steps, commits, link, bool(call and call.action == "bash"))
+        origin = Origin(thread, lightened(block)) if commits or link else None
+        reading.deeds[name] = _Deed(time, prompt, steps, commits, link, bool(call and call.action == "bash"), origin)
         self._stale = True
 
     def _prompt_at(self, time: float) -> Block | None:
@@ -281,12 +286,21 @@ def _may_name(spelling: str, path: str) -> bool:
     return path.endswith("/" + "/".join(names))
 
 
-def _standing(commits: list[Commit]) -> list[Commit]:
-    """Without those that were amended."""
-    standing: list[Commit] = []
-    for commit in commits:
-        if commit.amends and standing:
-            amended = standing.pop()
-            commit = commit._replace(subject=commit.subject or amended.subject)
-        standing.append(commit)
-    return standing
+def _in_git(deeds: list[_Deed]) -> tuple[list[Commit], list[str], dict[Commit | str, Origin]]:
+    """The commits, without those that were amended, and the pull requests."""
+    commits: list[Commit] = []
+    links: list[str] = []
+    origins: dict[Commit | str, Origin] = {}
+    for deed in deeds:
+        if deed.origin is None:
+            continue
+        for commit in deed.commits:
+            if commit.amends and commits:
+                amended = commits.pop()
+                commit = commit._replace(subject=commit.subject or amended.subject)
+            commits.append(commit)
+            origins[commit] = deed.origin
+        if deed.pull_request and deed.pull_request not in origins:
+            links.append(deed.pull_request)
+            origins[deed.pull_request] = deed.origin
+    return commits, links, origins

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import os
 import posixpath
+import sys
+import unicodedata
 from pathlib import Path
 
 from sessionview.changes.gathering import SessionChanges
 from sessionview.changes.versions import FileVersions, NotWhole, Version
 from sessionview.history import History
-from sessionview.index.lookups import calls_on
+from sessionview.index.lookups import FileCall, calls_on
 from sessionview.model import Problem, Session
+from sessionview.model.diffs import project_path
 
 SESSIONS_TRIED = 8
 """How far back to look for a whole version to name, once the one that was asked for has been refused."""
@@ -24,10 +27,37 @@ def name_in_project(history: History, path: Path) -> str:
     """The path from its repository. Outside one, from the nearest folder that a session or the user works in."""
     root = repository_of(path)
     if not root:
-        folders = {session.cwd for session in history.sessions.values()} | {os.getcwd()}
+        folders = {session.cwd for session in list(history.sessions.values())} | {os.getcwd()}
         folders -= {str(Path.home()), os.sep}
         root = next((folder for folder in path.parents if str(folder) in folders), path.parent)
     return path.relative_to(root).as_posix()
+
+
+def on_disk(path: str, session: Session) -> Path | None:
+    """A recorded file in its own place or, if that is gone, in the session's project."""
+    name = project_path(path, session.worktree, session.cwd)
+    places = [path, *(os.path.join(folder, name) for folder in (session.cwd, session.project) if name and folder)]
+    return next((Path(place) for place in places if os.path.isabs(place) and os.path.isfile(place)), None)
+
+
+def _identity(path: str) -> str:
+    """Equal for the spellings of one path. A Mac's shell gives decomposed names, and its disks ignore letter case."""
+    composed = unicodedata.normalize("NFC", path)
+    return composed.casefold() if sys.platform == "darwin" else composed
+
+
+def ends_with(path: str, ending: str) -> bool:
+    return _identity(path).endswith(_identity(ending))
+
+
+def calls_ending(history: History, ending: str) -> list[FileCall]:
+    """The reads and edits of files whose paths end so, in any spelling."""
+    name = "/" + posixpath.basename(ending)
+    spellings = {name, unicodedata.normalize("NFC", name), unicodedata.normalize("NFD", name)}
+    calls = [call for spelling in spellings for call in calls_on(history.index, history.sources, spelling)]
+    if not calls and sys.platform == "darwin":
+        calls = calls_on(history.index, history.sources, posixpath.splitext(name)[1].lower())
+    return [call for call in calls if any(ends_with(file, ending) for file in call.entry.files)]
 
 
 def recorded_version(
@@ -68,26 +98,30 @@ def _sessions_with(history: History, given: str, only: Session | None) -> tuple[
     """The recorded path, and the sessions that read or edited it, the last to do so first."""
     ending = "/" + os.path.basename(os.path.abspath(given))
     times: dict[str, dict[str, float]] = {}
-    for call in calls_on(history.index, history.sources, ending):
+    for call in calls_ending(history, ending):
         is_counted = call.session == only.key if only else not call.entry.inherited
         if is_counted and not call.entry.failed and call.session in history.sessions:
             for file in call.entry.files:
                 latest = times.setdefault(posixpath.normpath(file), {})
                 latest[call.session] = max(latest.get(call.session, 0), call.entry.time)
-    path = _chosen_path(given, [path for path in times if path.endswith(ending)], only)
+    path = _chosen_path(given, [path for path in times if ends_with(path, ending)], only)
     return path, [history.sessions[key] for key in sorted(times[path], key=times[path].__getitem__, reverse=True)]
 
 
 def _chosen_path(given: str, recorded: list[str], only: Session | None) -> str:
     """The path itself, or else the one recorded path that ends as it does, unless that is another repository's."""
     absolute = Path(os.path.abspath(given))
-    for spelling in (str(absolute), os.path.realpath(absolute)):
-        if spelling in recorded:
-            return spelling
+    spellings = str(absolute), os.path.realpath(absolute)
+    identities = set(map(_identity, spellings))
+    same = [path for path in spellings if path in recorded] or [
+        path for path in recorded if _identity(path) in identities
+    ]
+    if same:
+        return same[0]
     repository = repository_of(absolute)
     name = absolute.relative_to(repository).as_posix() if repository else posixpath.normpath(given)
-    endings = ("/" + name, "/" + posixpath.normpath(given)) if only else "/" + name
-    alike = sorted(path for path in recorded if path.endswith(endings))
+    names = {name, posixpath.normpath(given)} if only else {name}
+    alike = sorted(path for path in recorded if any(ends_with(path, "/" + name) for name in names))
     is_ours = bool(alike) and (only or not repository or f"/{repository.name}/" in alike[0])
     if len(alike) == 1 and is_ours:
         return alike[0]

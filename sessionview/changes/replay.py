@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import NamedTuple
 
-from sessionview.changes import placing
+from sessionview.changes import crlf, placing
 from sessionview.changes.lines import (
     MOST_LINES,
     FileLine,
@@ -64,26 +64,27 @@ class Stretch:
 
 
 class Replay:
-    def __init__(self, crlf: bool = False) -> None:
+    def __init__(self, has_crlf: bool = False) -> None:
         self.steps: list[Step] = []
         self.stretches = [Stretch()]
         self._last_edit: Step | None = None
-        self._crlf = crlf
+        self._crlf = has_crlf
         """A copy of the file has shown that its lines end so, which an agent's records may hide."""
 
     @classmethod
     def for_steps(cls, steps: Sequence[Step]) -> Replay:
         """An empty replay, ready to play these."""
-        copies = (step.view.text for step in steps if step.view and step.view.raw)
-        return cls(_is_crlf(next(copies, "")))
+        copies = (step.text or "" for step in steps if step.view and step.view.raw)
+        return cls(crlf.is_used_in(next(copies, "")))
 
     def play(self, step: Step) -> None:
         self.steps.append(step)
         if step.diff:
             self._last_edit = step
-            self._edit(step, _crlf_diff(step.diff) if self._crlf else step.diff)
+            diff = replace(step.diff, original=step.text)
+            self._edit(step, crlf.diff_for(diff) if self._crlf else diff)
         elif step.view:
-            self._view(step, step.view)
+            self._view(step, step.view._replace(text=step.text or ""))
         elif self._is_news(step):
             self._record(step)
 
@@ -101,9 +102,9 @@ class Replay:
 
     def _view(self, step: Step, view: FileView) -> None:
         if view.raw:
-            self._crlf = _is_crlf(view.text)
+            self._crlf = crlf.is_used_in(view.text)
         elif self._crlf and "\r" not in view.text:
-            view = view._replace(text=_crlf(view.text))
+            view = view._replace(text=crlf.text_for(view.text))
         if view.whole:
             self._see_whole(view.text)
         elif view.text and view.first_line <= MOST_LINES:
@@ -205,30 +206,3 @@ def _original_of(diff: Diff) -> str | None:
     if diff.original is None and diff.whole and diff.replaced:
         return diff.replaced[0][0] or None
     return diff.original
-
-
-def _is_crlf(text: str) -> bool:
-    return 0 < text.count("\n") == text.count("\r\n")
-
-
-def _crlf(text: str) -> str:
-    return text.replace("\n", "\r\n")
-
-
-def _crlf_diff(diff: Diff) -> Diff:
-    """An edit as it reached a file with such line endings, if it was recorded without them."""
-    rows = [row for hunk in diff.recorded or () for row in hunk.lines]
-    old_texts = [diff.original or "", *rows, *(old for old, _ in diff.replaced)]
-    if any("\r" in text for text in old_texts):
-        return diff
-    original = diff.original and _crlf(diff.original)
-    if diff.whole:
-        return replace(diff, original=original, recorded=None, replaced=[("", new) for _, new in diff.replaced])
-    hunks = [hunk._replace(lines=_crlf_rows(hunk.lines)) for hunk in diff.recorded or ()]
-    pairs = [(_crlf(old), _crlf(new)) for old, new in diff.replaced]
-    return replace(diff, original=original, recorded=hunks or None, replaced=pairs)
-
-
-def _crlf_rows(rows: list[str]) -> list[str]:
-    following = [*rows[1:], ""]
-    return [row if after.startswith("\\") else row + "\r" for row, after in zip(rows, following, strict=False)]

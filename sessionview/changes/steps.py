@@ -5,10 +5,19 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from sessionview.changes.commands import rewritten_files
+from sessionview.index.database import pack, unpack
 from sessionview.model import Block, Call, Diff, FileView
 from sessionview.transcript import Thread
+
+
+class Origin(NamedTuple):
+    """Where something stands in a session's transcript."""
+
+    thread: Thread
+    block: Block
 
 
 @dataclass(slots=True, eq=False)
@@ -23,7 +32,15 @@ class Step:
     """Without its call's arguments and output."""
     prompt: Block | None
     diff: Diff | None = None
+    """Without its original."""
     view: FileView | None = None
+    """Without its text."""
+    packed: bytes = b""
+    """The original or the viewed text. Compressed, since these are most of a session's bytes."""
+
+    @property
+    def text(self) -> str | None:
+        return unpack(self.packed) if self.packed else None
 
     @property
     def is_own_edit(self) -> bool:
@@ -43,14 +60,25 @@ def applied_diffs(block: Block) -> list[Diff]:
     return [diff for diff in call.diffs if diff.path]
 
 
+def lightened(block: Block) -> Block:
+    call = block.call
+    return replace(block, call=call and Call(call.name, call.action, output=""))
+
+
 def steps_of(block: Block, time: float, thread: Thread, prompt: Block | None) -> Iterator[Step]:
     call = block.call
     if not call or call.action not in ("edit", "read", "bash"):
         return
 
     def step(path: str, diff: Diff | None = None, view: FileView | None = None) -> Step:
-        light = replace(block, call=Call(call.name, call.action, output=""))
-        return Step(posixpath.normpath(path), time, thread, light, prompt, diff, view)
+        made = Step(posixpath.normpath(path), time, thread, lightened(block), prompt, diff)
+        if diff and diff.original is not None:
+            made.diff = replace(diff, original=None)
+            made.packed = pack(diff.original)
+        elif view:
+            made.view = view._replace(text="")
+            made.packed = pack(view.text)
+        return made
 
     if diffs := applied_diffs(block):
         yield from (step(diff.path, diff=diff) for diff in diffs)

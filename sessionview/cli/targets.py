@@ -7,6 +7,7 @@ import os
 from argparse import Namespace
 from pathlib import Path
 
+from sessionview.cli.arguments import VIEWER
 from sessionview.history import History
 from sessionview.model import Problem, Session
 
@@ -19,11 +20,27 @@ def open_history(args: Namespace) -> History:
     if not args.target or not os.path.isfile(args.target):
         return history
     path = Path(args.target).resolve()
-    inside = any(path.is_relative_to(source.folder.resolve()) for source in history.sources)
+    inside = any(_is_same(source.folder, parent) for source in history.sources for parent in path.parents)
     if inside and history.with_fresh_index(lambda: _stored_in(history, args.target)):
+        return history
+    may_blame = args.command == VIEWER and not _looks_like_transcript(args.target)
+    if may_blame and history.with_fresh_index(lambda: _last_editor(history, args.target)):
         return history
     history.close()
     return History.of_file(Path(args.target))
+
+
+def opening(history: History, target: str) -> tuple[Session, Path | None]:
+    """The session for the viewer to open on, and the file to blame if the target is one that a session edited."""
+    if os.path.isfile(target) and not _stored_in(history, target) and (session := _last_editor(history, target)):
+        return session, Path(os.path.abspath(target))
+    return session_for(history, target), None
+
+
+def _last_editor(history: History, file: str) -> Session | None:
+    from sessionview.changes.blame import last_editor
+
+    return last_editor(history, Path(file))
 
 
 def session_for(history: History, target: str) -> Session:
@@ -47,14 +64,32 @@ def _named(history: History, target: str) -> Session:
 
 
 def _stored_in(history: History, file: str) -> Session | None:
-    name, real = os.path.basename(file), os.path.realpath(file)
-    alike = (session for session in history.sessions.values() if session.path.endswith((name, os.path.basename(real))))
-    return next((session for session in alike if os.path.realpath(session.path) == real), None)
+    names = os.path.basename(file).lower(), os.path.basename(os.path.realpath(file)).lower()
+    alike = (session for session in history.sessions.values() if session.path.lower().endswith(names))
+    return next((session for session in alike if _is_same(session.path, file)), None)
+
+
+def _is_same(one: str | Path, other: str | Path) -> bool:
+    """On macOS, real paths may still differ in letter case and composition."""
+    try:
+        return os.path.samefile(one, other)
+    except OSError:
+        return False
+
+
+def _start_of(path: str) -> bytes:
+    with open(path, "rb") as file:
+        return file.read(4096).removeprefix(codecs.BOM_UTF8)
+
+
+def _looks_like_transcript(path: str) -> bool:
+    first_line = _start_of(path).partition(b"\n")[0]
+    names = (b'"sessionId"', b'"parentUuid"', b'"leafUuid"', b'"file-history-snapshot"')
+    return first_line.startswith(b"{") and any(name in first_line for name in names)
 
 
 def _why_not_a_transcript(path: str) -> str:
-    with open(path, "rb") as file:
-        start = file.read(4096).removeprefix(codecs.BOM_UTF8)
+    start = _start_of(path)
     if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return "is saved as UTF-16; a transcript is UTF-8"
     if start.lstrip().startswith(b"[") or start.lstrip().partition(b"\n")[0].strip() == b"{":

@@ -1,25 +1,25 @@
-"""Diffs: numbered, tinted and coloured, with the changed words stronger."""
+"""Diffs, unified or side by side: numbered, tinted and coloured, with the changed words stronger."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import zip_longest
 from typing import NamedTuple
 
 from sessionview.model import Diff, Hunk
 from sessionview.render import plaintext, syntax
-from sessionview.render.rows import Line, Piece, Row, Run, flow, paint, styled
+from sessionview.render.changed_words import Pair, paired_lines
+from sessionview.render.rows import Line, Piece, Row, Run, flow, paint, plain
 
 PIECE_LINES = 60
-LOOK_AHEAD = 6
-LEAST_LIKENESS = 0.45
+"""A hunk is cut at the first line of context after so many, and anywhere after twice as many."""
 NUMBERS_FROM_WIDTH = 44
+SIDE_BY_SIDE_FROM_WIDTH = 96
 
-_WORDS = re.compile(r"\w+|\s+|.")
 _TINTS = {"+": "added", "-": "removed"}
-
-Spans = list[tuple[int, int]]
+_SIGN_ROLES = {"+": "good", "-": "bad"}
+_DIVIDER = ("│", "faint")
 
 
 class DiffLine(NamedTuple):
@@ -27,114 +27,190 @@ class DiffLine(NamedTuple):
     new: int | None
     sign: str
     text: Line
+    partner: int | None = None
+    """For a removed line, the index of the added line that it became."""
+
+
+class Look(NamedTuple):
+    """How one file's hunks are drawn."""
+
+    language: str
+    digits: int
+    """Of its line numbers. None are shown if this is 0."""
+    applied: bool = True
+    """A change that was not applied has its signs but no tints and no colours."""
+    side_by_side: bool = False
+
+    @classmethod
+    def of(cls, diff: Diff, applied: bool = True, side_by_side: bool = False) -> Look:
+        """A new file has only one side."""
+        placed = [hunk for hunk in diff.hunks if hunk.new_start is not None]
+        ends = [max(hunk.old_start or 0, hunk.new_start or 0) + len(hunk.lines) for hunk in placed]
+        digits = max(len(str(max(ends))), 2) if ends else 0
+        has_two_sides = side_by_side and any(hunk.old_length for hunk in diff.hunks)
+        return cls(syntax.language_of(diff.path), digits, applied, has_two_sides)
 
 
 def counts(added: int, removed: int, number: Callable[[int], str] = "{:,}".format) -> list[Run]:
-    both = [("+" + number(added), "good")] * bool(added) + [("−" + number(removed), "bad")] * bool(removed)
-    return [both[0], (" ", ""), both[1]] if len(both) == 2 else both
+    runs: list[Run] = []
+    if added:
+        runs.append(("+" + number(added), "good"))
+    if added and removed:
+        runs.append((" ", ""))
+    if removed:
+        runs.append(("−" + number(removed), "bad"))
+    return runs
 
 
-def pieces(diff: Diff, applied: bool = True) -> list[Piece]:
-    """A change that was not applied has its signs but no tints and no colours."""
-    last = max((max(old or 0, new) + len(lines) for old, new, lines in diff.hunks if new is not None), default=0)
-    digits, language = max(len(str(last)), 2) if last else 0, syntax.language_of(diff.path)
-
-    def rows(part: Hunk, width: int) -> list[Row]:
-        laid = []
-        for old, new, sign, text in lines(part, language) if applied else _unapplied(part):
-            numbers = f"{old or '':>{digits}} {new or '':>{digits}} " if digits and width >= NUMBERS_FROM_WIDTH else ""
-            sign_role = {"+": "good", "-": "bad"}.get(sign, "") if applied else "muted"
-            gutter = [(numbers, "faint"), (sign + " ", sign_role)]
-            laid += flow(text, width, gutter, fill=_TINTS.get(sign, "") if applied else "", words=False)
-        return laid
-
+def pieces(diff: Diff, applied: bool = True, side_by_side: bool = False) -> list[Piece]:
+    look = Look.of(diff, applied, side_by_side)
     result: list[Piece] = []
     for hunk in diff.hunks:
         if result:
-            result.append(Piece("", lambda _: [Row(gutter=[(f"{'⋯':>{digits}}", "faint")])]))
-        for part in split(hunk):
-            if len(first := part.lines[0]) > plaintext.CHUNK:
-                result += plaintext.code(first[1:], "", [(f"{first[0]:>{2 * digits + 3}} ", "muted")])
-            else:
-                result.append(Piece("\n".join(line[1:] for line in part.lines), partial(rows, part)))
+            result.append(gap(look))
+        result += hunk_pieces(hunk, look)
     return result
 
 
-def split(hunk: Hunk) -> Iterator[Hunk]:
+def gap(look: Look) -> Piece:
+    """The mark between two hunks."""
+    return Piece("", lambda _: [Row(gutter=[(f"{'⋯':>{look.digits}}", "faint")])])
+
+
+def hunk_pieces(hunk: Hunk, look: Look) -> list[Piece]:
+    result: list[Piece] = []
+    for part in _split(hunk):
+        first = part.lines[0]
+        if len(first) > plaintext.CHUNK:
+            gutter = f"{_sign_of(first):>{2 * look.digits + 3}} "
+            result += plaintext.code(first[1:], "", [(gutter, "muted")])
+        else:
+            result.append(Piece("\n".join(line[1:] for line in part.lines), partial(_rows, part, look)))
+    return result
+
+
+def _sign_of(line: str) -> str:
+    """Whatever else a malformed line starts with never reaches the terminal."""
+    return line[0] if line.startswith(("+", "-", "\\")) else " "
+
+
+def _split(hunk: Hunk) -> Iterator[Hunk]:
     """A long hunk in parts. A very long line is a part of its own."""
-    old, new, part, length = hunk.old_start, hunk.new_start, list[str](), 0
-    for line in (*hunk.lines, None):
-        if part and (line is None or len(part) == PIECE_LINES or length + len(line) > plaintext.CHUNK):
-            yield Hunk(old, new, part)
-            signs = [line[:1] for line in part]
-            if old is not None and new is not None:
-                old += len(part) - signs.count("+") - signs.count("\\")
-                new += len(part) - signs.count("-") - signs.count("\\")
-            part, length = [], 0
-        if line is not None:
-            part.append(line)
-            length += len(line)
+    part = hunk._replace(lines=[])
+    length = 0
+    for line in hunk.lines:
+        allowance = 1 if line.startswith(" ") else 2
+        is_full = len(part.lines) >= allowance * PIECE_LINES or length + len(line) > allowance * plaintext.CHUNK
+        if part.lines and (is_full or max(len(line), len(part.lines[0])) > plaintext.CHUNK):
+            yield part
+            part = _following(part)
+            length = 0
+        part.lines.append(line)
+        length += len(line)
+    if part.lines:
+        yield part
+
+
+def _following(part: Hunk) -> Hunk:
+    if part.old_start is None or part.new_start is None:
+        return Hunk(None, None, [])
+    return Hunk(part.old_start + part.old_length, part.new_start + part.new_length, [])
 
 
 def lines(hunk: Hunk, language: str) -> list[DiffLine]:
-    signs = [line[:1] if line[:1] in ("+", "-", "\\") else " " for line in hunk.lines]
+    signs = [_sign_of(line) for line in hunk.lines]
     texts = [" ".join(plaintext.safe_lines(line[1:])) for line in hunk.lines]
-    # Each side is coloured as the code that it was or became.
-    before, after = (
-        iter(syntax.colour([text for sign, text in zip(signs, texts, strict=True) if sign in side], language))
-        for side in (" -", " +")
-    )
-    changed = _changed_words(signs, texts)
-    old, new = hunk.old_start or 0, hunk.new_start or 0
-    known, result = hunk.new_start is not None, []
+    coloured = _coloured(signs, texts, language)
+    pairs = paired_lines(signs, texts)
+    _emphasise(coloured, pairs)
+    partners = {pair.removed: pair.added for pair in pairs}
+    is_placed = hunk.new_start is not None
+    old = hunk.old_start or 0
+    new = hunk.new_start or 0
+    result = []
     for index, sign in enumerate(signs):
-        in_old, in_new = sign in " -", sign in " +"
-        text = next(before) if in_old else [(texts[index].strip(), "faint italic")]
-        text = next(after) if in_new else text
-        if index in changed:
-            text = paint(text, changed[index], _TINTS[sign] + "-word")
-        numbers = old if in_old and known else None, new if in_new and known else None
-        result.append(DiffLine(*numbers, sign if sign != "\\" else " ", text))
-        old, new = old + in_old, new + in_new
+        line = DiffLine(None, None, " " if sign == "\\" else sign, coloured[index], partners.get(index))
+        if is_placed and sign in " -":
+            line = line._replace(old=old)
+            old += 1
+        if is_placed and sign in " +":
+            line = line._replace(new=new)
+            new += 1
+        result.append(line)
     return result
 
 
-def _unapplied(hunk: Hunk) -> list[DiffLine]:
-    return [line._replace(text=styled([(text, "") for text, _ in line.text], "muted")) for line in lines(hunk, "")]
+def _coloured(signs: Sequence[str], texts: Sequence[str], language: str) -> list[Line]:
+    """Each side is coloured as the code that it was or became."""
+    coloured: list[Line] = [[(text.strip(), "faint italic")] for text in texts]
+    for side in (" -", " +"):
+        indexes = [index for index, sign in enumerate(signs) if sign in side]
+        for index, line in zip(indexes, syntax.colour([texts[index] for index in indexes], language), strict=True):
+            coloured[index] = line
+    return coloured
 
 
-def _changed_words(signs: list[str], texts: list[str]) -> dict[int, Spans]:
-    """Pair each removed line with the next added one that is like it, and find what differs between them."""
-    changed: dict[int, Spans] = {}
-    for run in re.finditer(r"(-+)\\?(\++)", "".join(signs)):
-        candidate = run.start(2)
-        for removed in range(*run.span(1)):
-            for added in range(candidate, min(candidate + LOOK_AHEAD, run.end(2))):
-                if differences := _compare(texts[removed], texts[added]):
-                    (changed[removed], changed[added]), candidate = differences, added + 1
-                    break
-    return changed
+def _emphasise(coloured: list[Line], pairs: Sequence[Pair]) -> None:
+    for pair in pairs:
+        coloured[pair.removed] = paint(coloured[pair.removed], pair.removed_spans, "removed-word")
+        coloured[pair.added] = paint(coloured[pair.added], pair.added_spans, "added-word")
 
 
-def _compare(old: str, new: str) -> tuple[Spans, Spans] | None:
-    if max(len(old), len(new)) > syntax.LONGEST_LINE:
-        return None
-    from difflib import SequenceMatcher
+def _rows(part: Hunk, look: Look, width: int) -> list[Row]:
+    diff_lines = lines(part, look.language if look.applied else "")
+    if look.side_by_side and width >= SIDE_BY_SIDE_FROM_WIDTH:
+        return [row for left, right in _opposite(diff_lines) for row in _both_sides(left, right, look, width)]
+    return [row for line in diff_lines for row in _line_rows(line, (line.old, line.new), look, width)]
 
-    sides = _WORDS.findall(old), _WORDS.findall(new)
-    words = [set(side) for side in sides]
-    if 2 * len(words[0] & words[1]) < LEAST_LIKENESS * (len(words[0]) + len(words[1])):
-        return None
-    spans: tuple[Spans, Spans] = [], []
-    same = 0
-    for tag, *bounds in SequenceMatcher(None, *sides, autojunk=False).get_opcodes():
-        if tag == "equal":
-            same += len("".join(sides[0][bounds[0] : bounds[1]]).replace(" ", ""))
-            continue
-        for side, text, found, (first, last) in zip(sides, (old, new), spans, (bounds[:2], bounds[2:]), strict=True):
-            start, stop = len("".join(side[:first])), len("".join(side[:last]))
-            if found and start < stop and not text[found[-1][1] : start].strip():
-                start = found.pop()[0]
-            if start < stop:
-                found.append((start, stop))
-    return spans if 2 * same >= LEAST_LIKENESS * len((old + new).replace(" ", "")) else None
+
+def _line_rows(line: DiffLine, numbers: Sequence[int | None], look: Look, width: int) -> list[Row]:
+    shown = ""
+    if look.digits and width >= NUMBERS_FROM_WIDTH:
+        shown = "".join(f"{number or '':>{look.digits}} " for number in numbers)
+    if not look.applied:
+        return flow([(plain(line.text), "muted")], width, [(shown, "faint"), (line.sign + " ", "muted")], words=False)
+    gutter = [(shown, "faint"), (line.sign + " ", _SIGN_ROLES.get(line.sign, ""))]
+    return flow(line.text, width, gutter, fill=_TINTS.get(line.sign, ""), words=False)
+
+
+def _opposite(diff_lines: Sequence[DiffLine]) -> Iterator[tuple[DiffLine | None, DiffLine | None]]:
+    """A removed line stands opposite the one that it became. Those between such pairs fill up from the top."""
+    removed: list[tuple[int, DiffLine]] = []
+    added: list[tuple[int, DiffLine]] = []
+    for index, line in enumerate(diff_lines):
+        if line.sign == "-":
+            removed.append((index, line))
+        elif line.sign == "+":
+            added.append((index, line))
+        else:
+            yield from _aligned([line for _, line in removed], added)
+            removed = []
+            added = []
+            yield line, line
+    yield from _aligned([line for _, line in removed], added)
+
+
+def _aligned(
+    removed: Sequence[DiffLine], added: Sequence[tuple[int, DiffLine]]
+) -> Iterator[tuple[DiffLine | None, DiffLine | None]]:
+    """The added lines come with their indexes."""
+    places = {index: place for place, (index, _) in enumerate(added)}
+    right = [line for _, line in added]
+    left_from = right_from = 0
+    for left_at, line in enumerate(removed):
+        if line.partner in places:
+            right_at = places[line.partner]
+            yield from zip_longest(removed[left_from:left_at], right[right_from:right_at])
+            yield line, right[right_at]
+            left_from = left_at + 1
+            right_from = right_at + 1
+    yield from zip_longest(removed[left_from:], right[right_from:])
+
+
+def _both_sides(left: DiffLine | None, right: DiffLine | None, look: Look, width: int) -> Iterator[Row]:
+    left_width = (width - 1) // 2
+    right_width = width - 1 - left_width
+    left_rows = _line_rows(left, [left.old], look, left_width) if left else []
+    right_rows = _line_rows(right, [right.new], look, right_width) if right else []
+    for left_row, right_row in zip_longest(left_rows, right_rows, fillvalue=Row()):
+        yield Row([*left_row.runs(left_width), _DIVIDER, *right_row.runs(right_width)])

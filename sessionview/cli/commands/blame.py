@@ -57,9 +57,9 @@ def _print_json(found: Blame, indexes: range) -> None:
 
     for index in indexes:
         data: dict[str, Any] = {"line": index + 1, "text": found.lines[index]}
-        if origin := found.origins[index]:
-            data |= {"id": origin.session.id, "block": origin.block_id, "time": iso_time(origin.time)}
-            data["prompt"] = origin.prompt or None
+        if edit := found.edits[index]:
+            data |= {"id": edit.session.id, "block": edit.block.id, "time": iso_time(edit.time)}
+            data["prompt"] = edit.prompt or None
         else:
             data |= dict.fromkeys(("id", "block", "time", "prompt"))
         sys.stdout.write(dumps(data) + "\n")
@@ -75,13 +75,13 @@ def _print_runs(history: History, found: Blame, indexes: range, color: str) -> N
 def _rows(found: Blame, indexes: range, width: int) -> Iterator[Row]:
     """Each run of lines comes under a heading that says where it is from."""
     digits = len(str(indexes.stop))
-    for origin, run in groupby(indexes, found.origins.__getitem__):
+    for edit, run in groupby(indexes, found.edits.__getitem__):
         heading = [("no recorded edit", "faint")]
-        if origin:
+        if edit:
             heading = [
-                (one_line(origin.session.id)[:8] + "  ", "accent"),
-                (words.stamp(origin.time) + "  ", "muted"),
-                (one_line(origin.prompt or origin.session.title), "bold"),
+                (one_line(edit.session.id)[:8] + "  ", "accent"),
+                (words.stamp(edit.time) + "  ", "muted"),
+                (one_line(edit.prompt or edit.session.title), "bold"),
             ]
         yield Row(fit(heading, width))
         for index in run:

@@ -10,8 +10,10 @@ from __future__ import annotations
 import posixpath
 import re
 from contextlib import suppress
-from itertools import takewhile
+from itertools import islice, takewhile
 from pathlib import Path
+
+from stringzilla import contains, find
 
 from sessionview.model import Block, Call, FileView, Span
 from sessionview.sources.claude import edits
@@ -23,10 +25,11 @@ from sessionview.sources.patches import absolute
 READ_LIMIT = 2000
 """Unless told otherwise, a read stops after so many lines. Older clients also cut a line at so many characters."""
 INSTANT = 1e-4
+AWAITED_CALLS = 12
 
 _NUMBERED = re.compile(r" *(\d{1,9})[\t→](.*)")
 _ASCII_RUN = re.compile(r"[\w.-]+", re.ASCII)
-_CALL_ID = re.compile(rb'"tool_use_id": ?"([^"]{1,200})"')
+_FORMATTER = re.compile(rb"f(?:mt|ix|ormat)|--write| -w|black|isort")
 
 
 class ReplayParser(ClaudeParser):
@@ -39,16 +42,23 @@ class ReplayParser(ClaudeParser):
         self._taken: set[str] = set()
         self._first_edits: dict[str, float] = {}
         """When each file's first edit was asked for."""
+        self._wants_command = False
         self._needle = max(_ASCII_RUN.findall(name), key=len, default="").encode()
         if self._needle:
             self.wants = self._concerns_file
 
     def _concerns_file(self, line: bytes) -> bool:
-        """Commands are kept too, since any of them may have changed the file."""
-        if self._needle in line or b'"Bash"' in line or not self.facts.cwd:
+        """Besides its own records, those of formatters, and one command after each, as a sign that any were run."""
+        if contains(line, self._needle) or not self.facts.cwd:
+            self._wants_command = True
             return True
-        result = _CALL_ID.search(line)
-        return result is not None and result[1].decode(errors="replace") in self.calls.waiting
+        if any(contains(line, name.encode()) for name in islice(reversed(self.calls.waiting), AWAITED_CALLS)):
+            return True
+        call = find(line, b'"Bash"')
+        if call < 0 or not (self._wants_command or self.is_side_file or _FORMATTER.search(line, call)):
+            return False
+        self._wants_command = False
+        return True
 
     def feed(self, record: Record, span: Span) -> None:
         kind = record.get("type")
