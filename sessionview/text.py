@@ -60,7 +60,9 @@ def as_json(data: object, indent: bool = True) -> str:
 def full_output(call: Call) -> str:
     """The output, from the file beside the session if it was too large for the record."""
     whole = persisted(call.overflow) if call.overflow else None
-    return call.output or "" if whole is None else whole
+    if whole is not None:
+        return whole
+    return call.output or ""
 
 
 def persisted(path: str) -> str | None:

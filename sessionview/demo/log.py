@@ -32,7 +32,8 @@ def folder_name(cwd: str) -> str:
     name = re.sub(r"[^A-Za-z0-9]", lambda match: "--" if ord(match[0]) > 0xFFFF else "-", cwd)
     if len(name) <= 200:
         return name
-    number, suffix = 0, ""
+    number = 0
+    suffix = ""
     for unit in memoryview(cwd.encode("utf-16")[2:]).cast("H"):
         number = (31 * number + unit) % 2**32
     number = min(number, 2**32 - number)
@@ -56,7 +57,10 @@ class Log:
         automated: bool = False,
     ) -> None:
         self.id = id or make_uuid(random.Random(f"session {next(_serial)}"))
-        self.cwd, self.branch, self.model, self.automated = cwd, branch, model, automated
+        self.cwd = cwd
+        self.branch = branch
+        self.model = model
+        self.automated = automated
         self.clock = start
         self.tip: str | None = None
         self.records: list[Record] = []
@@ -123,7 +127,9 @@ class Log:
         return datetime.fromtimestamp(self.clock, UTC).isoformat(timespec="milliseconds")[:-6] + "Z"
 
     def _chain(self, body: Record, fields: Record | None = None) -> Self:
-        parent, self.tip, self._modified = self.tip, make_uuid(self._rng), self.clock
+        parent = self.tip
+        self.tip = make_uuid(self._rng)
+        self._modified = self.clock
         return self.raw(
             {
                 "parentUuid": parent,
@@ -146,10 +152,15 @@ class Log:
         """One line of a reply. A reply is thinking, text and calls in that order; anything else starts the next."""
         if self._continues(block["type"]):
             first = self._reply[0]
-            id, request, total = first["message"]["id"], first["requestId"], first["message"]["usage"]
+            id = first["message"]["id"]
+            request = first["requestId"]
+            total = first["message"]["usage"]
         else:
-            self._reply, self._pinned = [], {}
-            id, request, total = self._api_id("msg"), self._api_id("req"), self._new_usage()
+            self._reply = []
+            self._pinned = {}
+            id = self._api_id("msg")
+            request = self._api_id("req")
+            total = self._new_usage()
         self._pinned |= usage
         total["output_tokens"] += tokens
         total |= self._pinned
@@ -172,11 +183,13 @@ class Log:
     def _continues(self, kind: str) -> bool:
         if not self._reply or self._reply[-1]["uuid"] != self.tip:
             return False
-        return kind == "tool_use" or BLOCK_ORDER[kind] > BLOCK_ORDER[self._reply[-1]["message"]["content"][0]["type"]]
+        (previous,) = self._reply[-1]["message"]["content"]
+        return kind == "tool_use" or BLOCK_ORDER[kind] > BLOCK_ORDER[previous["type"]]
 
     def _new_usage(self) -> Record:
         written = min(max(self.context - self._cached, 0), CONTEXT_LIMIT)
-        read, self._cached = min(self._cached, CONTEXT_LIMIT - written), self.context
+        read = min(self._cached, CONTEXT_LIMIT - written)
+        self._cached = self.context
         return {
             "input_tokens": 3 + self._rng.getrandbits(3),
             "cache_creation_input_tokens": written,

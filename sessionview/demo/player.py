@@ -25,13 +25,16 @@ def build(config_dir: Path, now: float) -> None:
     for name in "routine.txt", "showcases.txt":
         text = Path(__file__).with_name(name).read_text("utf-8").replace("\\e[", "\x1b[")
         for story in text.split("@session ")[1:]:
-            when = story.split(" | ")[0]
-            start = now - 300 - Player(story, 0).script.clock if when == "now" else _past(now, when, story)
-            for script in Player(story, start).sessions:
+            for script in Player(story, _start(story, now)).sessions:
                 script.save(config_dir)
 
 
-def _past(now: float, when: str, story: str) -> float:
+def _start(story: str, now: float) -> float:
+    """A story ends `now` or `4h` ago, or starts at a time such as `3d 10:26`. Work is done on weekdays."""
+    when = story.partition(" | ")[0]
+    if when == "now" or when.endswith("h"):
+        ago = 300 if when == "now" else int(when.removesuffix("h")) * 3600
+        return now - ago - Player(story, 0).script.clock
     days, hour = when.split("d ")
     day = datetime.fromtimestamp(now) - timedelta(int(days))
     if " | work/" in story:
@@ -46,7 +49,8 @@ class Player:
         header, *steps = story.split("\n@")
         _, folder, branch, model, title = (field.strip() for field in header.split("|"))
         self.rng = random.Random(header)
-        id, cwd = make_uuid(self.rng), f"/home/ada/{folder}"
+        id = make_uuid(self.rng)
+        cwd = f"/home/ada/{folder}"
         self.script = Script(cwd, id=id, start=start, branch=branch, model=MODELS[model], automated=not title)
         self.script.context += self.rng.randrange(4000, 40_000)
         self.sessions = [self.script.title(title) if title else self.script]
@@ -61,9 +65,10 @@ class Player:
             self.play(verb, argument, body)
 
     def play(self, verb: str, argument: str, body: str) -> None:
-        script, text = self.script, f"{argument}\n{body}".strip()
+        script = self.script
+        text = f"{argument}\n{body}".strip()
         match verb:
-            case "prompt" | "think" | "reply" | "queued" | "compact":
+            case "prompt" | "think" | "reply" | "queued" | "compact" | "recap":
                 getattr(script, verb)(text)
             case "bash" | "grep" | "command":
                 getattr(script, verb)(argument, body)
@@ -75,9 +80,13 @@ class Player:
             case "fix":
                 self.fix(argument, body)
             case "refused":
-                old, new = _sides(body)
-                input = {"file_path": f"{script.cwd}/{argument}", "old_string": old, "new_string": new}
-                script.refuse(script.call("Edit", input))
+                self.refused(argument, body)
+            case "slash":
+                script.skill(argument)
+            case "hook":
+                self.hook(text)
+            case "pull-request":
+                self.pull_request(argument)
             case "fail":
                 script.bash(argument, body, failed=True)
             case "glob":
@@ -143,6 +152,26 @@ class Player:
             hunk["oldStart"] += int(line) - 1
             hunk["newStart"] += int(line) - 1
 
+    def refused(self, argument: str, diff: str) -> None:
+        """An edit that the user rejects, as `path` or `path | feedback`."""
+        path, _, feedback = argument.partition(" | ")
+        old, new = _sides(diff)
+        input = {"file_path": f"{self.script.cwd}/{path}", "old_string": old, "new_string": new}
+        self.script.refuse(self.script.call("Edit", input), feedback)
+
+    def hook(self, complaint: str) -> None:
+        """A linter objects to the edit just made."""
+        (result,) = self.script.records[-1]["message"]["content"]
+        hook = {"hookName": "PostToolUse:Edit", "toolUseID": result["tool_use_id"]}
+        self.script.attach("hook_non_blocking_error", **hook, stderr=complaint, exitCode=1)
+
+    def pull_request(self, argument: str) -> None:
+        number, _, title = argument.partition(" ")
+        repository = f"example/{self.script.cwd.rpartition('/')[2]}"
+        address = f"https://github.com/{repository}/pull/{number}"
+        self.script.bash(f'git push -u origin HEAD && gh pr create --title "{title}" --fill', address)
+        self.script.pull_request(repository, int(number))
+
     def test(self, count: int) -> None:
         passed = f"\x1b[1;32m{count} passed\x1b[0m"
         if "storefront" in self.script.cwd:
@@ -151,7 +180,8 @@ class Player:
             self.script.bash("pytest -q", f"\x1b[32m{'.' * count} [100%]\x1b[0m\n{passed} in {count / 37:.2f}s")
 
     def commit(self, subject: str) -> None:
-        sha, script = self.rng.randbytes(4).hex()[:7], self.script
+        script = self.script
+        sha = self.rng.randbytes(4).hex()[:7]
         script.wait(self.rng.randrange(120, 3000)).prompt(self.rng.choice(COMMIT_PROMPTS))
         script.bash(f'git commit -am "{subject}"', f"[{script.branch} {sha}] {subject}").reply(f"Committed as `{sha}`.")
 
@@ -165,5 +195,7 @@ class Player:
 
 
 def _sides(diff: str) -> tuple[str, str]:
-    before, after = ("".join(f"{line[1:]}\n" for line in diff.split("\n") if line[:1] != other) for other in "+-")
+    lines = diff.split("\n")
+    before = "".join(f"{line[1:]}\n" for line in lines if not line.startswith("+"))
+    after = "".join(f"{line[1:]}\n" for line in lines if not line.startswith("-"))
     return before, after

@@ -19,6 +19,14 @@ def image_block(png: bytes) -> Record:
     return {"type": "image", "source": source}
 
 
+def notification(tags: Record) -> str:
+    return f"<task-notification>\n{_tagged(tags)}\n</task-notification>"
+
+
+def _tagged(tags: Record) -> str:
+    return "\n".join(f"<{tag}>{text}</{tag}>" for tag, text in tags.items())
+
+
 class Script(Log):
     """One session, or one subagent's part of it. Ids follow from `id`, and times from `start`."""
 
@@ -77,9 +85,12 @@ class Script(Log):
     ) -> Self:
         return self.result(self.call(name, input), content, details, failed)
 
-    def refuse(self, tool_id: str) -> Self:
-        """The user rejects a call, which ends the turn."""
-        self.result(tool_id, REFUSAL, "User rejected tool use", failed=True, toolDenialKind="user-rejected")
+    def refuse(self, tool_id: str, feedback: str = "") -> Self:
+        """The user rejects a call. Without feedback, that ends the turn."""
+        content = f"{REFUSAL} To tell you how to proceed, the user said:\n{feedback}" if feedback else REFUSAL
+        self.result(tool_id, content, "User rejected tool use", failed=True, toolDenialKind="user-rejected")
+        if feedback:
+            return self
         return self.user([{"type": "text", "text": "[Request interrupted by user for tool use]"}])
 
     def bash(self, command: str, output: str, failed: bool = False) -> Self:
@@ -100,7 +111,8 @@ class Script(Log):
         return self.tool("Bash", {"command": command}, content, details)
 
     def read(self, path: str, text: str) -> Self:
-        path, lines = posixpath.join(self.cwd, path), text.split("\n")
+        path = posixpath.join(self.cwd, path)
+        lines = text.split("\n")
         file = {"filePath": path, "content": text, "numLines": len(lines), "startLine": 1, "totalLines": len(lines)}
         numbered = "\n".join([f"{number}\t{line}" for number, line in enumerate(lines, 1)])
         return self.tool("Read", {"file_path": path}, numbered, {"type": "text", "file": file})
@@ -138,8 +150,27 @@ class Script(Log):
             return self.user(f"<bash-stdout>{output}</bash-stdout><bash-stderr></bash-stderr>")
         name, _, args = line.partition(" ")
         tags = {"command-name": name, "command-message": name[1:], "command-args": args}
-        self.user("\n            ".join(f"<{tag}>{text}</{tag}>" for tag, text in tags.items()))
+        self.user(_tagged(tags))
         return self.user(f"<local-command-stdout>{output}</local-command-stdout>")
+
+    def skill(self, line: str, expansion: str = "Do as the arguments say.") -> Self:
+        """A slash command that the client expands into instructions for the model."""
+        self._begin_turn()
+        name, _, args = line.partition(" ")
+        tags = {"command-message": name[1:], "command-name": name, "command-args": args}
+        self.user(_tagged(tags), origin={"kind": "human"})
+        return self.user([{"type": "text", "text": expansion}], isMeta=True)
+
+    def recap(self, text: str) -> Self:
+        return self.wait(180).system("away_summary", content=f"{text} (disable recaps in /config)", isMeta=False)
+
+    def pull_request(self, repository: str, number: int) -> Self:
+        link = {
+            "prNumber": number,
+            "prUrl": f"https://github.com/{repository}/pull/{number}",
+            "prRepository": repository,
+        }
+        return self.raw({"type": "pr-link", "sessionId": self.id, **link, "timestamp": self._timestamp()})
 
     def title(self, text: str, custom: bool = False) -> Self:
         type, key = ("custom-title", "customTitle") if custom else ("ai-title", "aiTitle")
@@ -147,7 +178,10 @@ class Script(Log):
 
     def compact(self, summary: str) -> Self:
         metadata = {"trigger": "auto", "preTokens": self.context}
-        parent, self.tip, self.context, self._cached = self.tip, None, SYSTEM_TOKENS, 0
+        parent = self.tip
+        self.tip = None
+        self.context = SYSTEM_TOKENS
+        self._cached = 0
         notice = {"content": "Conversation compacted", "level": "info", "compactMetadata": metadata}
         self.wait(30)._chain({"logicalParentUuid": parent, "type": "system", "subtype": "compact_boundary", **notice})
         return self.user(f"{CONTINUED}\n\nSummary:\n{summary}", isVisibleInTranscriptOnly=True, isCompactSummary=True)
@@ -179,19 +213,25 @@ class Script(Log):
             return self.result(tool_id, content, details)
         summary = f'Agent "{child._launch["description"]}" finished'
         tags = {"task-id": child.agent_id, "tool-use-id": tool_id, "status": "completed", "summary": summary}
-        body = "".join(f"<{tag}>{value}</{tag}>\n" for tag, value in (tags | {"result": text}).items())
-        notice = f"<task-notification>\n{body}</task-notification>"
-        return self.user(notice, origin={"kind": "task-notification"}, promptSource="system")
+        return self.notify(tags | {"result": text})
+
+    def notify(self, tags: Record) -> Self:
+        """A background task's report."""
+        return self.user(notification(tags), origin={"kind": "task-notification"}, promptSource="system")
 
     def fork(self) -> Self:
         """A new session holding the live branch since the last compaction, as `--fork-session` copies it."""
         parents = {record["uuid"]: record.get("parentUuid") for record in self.records if "uuid" in record}
-        live, uuid = set(), self.tip
+        live = set()
+        uuid = self.tip
         while uuid in parents:
             live.add(uuid)
             uuid = parents.pop(uuid)
         fork = self._sibling(make_uuid(self._rng))
-        fork.tip, fork.context, fork._modified, self._reply = self.tip, self.context, self._modified, []
+        fork.tip = self.tip
+        fork.context = self.context
+        fork._modified = self._modified
+        self._reply = []
         for record in self.records:
             kind = record.get("type")
             if kind == "ai-title" or live & {record.get("uuid"), record.get("sourceToolAssistantUUID")}:

@@ -20,6 +20,7 @@ LONGEST_SECTION = 12_000
 """A paragraph, list or fence longer than this is shown as plain text or code, in pieces."""
 
 _BOUNDARY = re.compile(r"(?m)^ {0,3}(`{3,}|~{3,})(.*)$|\n\n(?=\S)")
+_TAG_ROLES = {"p": "", "h1": "heading", "h2": "heading"}
 _INLINE_ROLES = {"strong": "bold", "em": "italic", "s": "strike", "link": "link"}
 
 
@@ -46,11 +47,17 @@ def pieces(text: str, roles: str = "") -> list[Piece]:
 
 def _sections(text: str) -> Iterator[str]:
     """Cut a long text at blank lines that are outside any fence and list item."""
-    start, fence = 0, ""
-    for found in _BOUNDARY.finditer(text) if len(text) > 2 * SECTION else ():
-        if found[1]:
-            closes = fence and found[1].startswith(fence) and not found[2].strip()
-            fence = "" if closes else fence or found[1]
+    if len(text) <= 2 * SECTION:
+        yield text
+        return
+    start = 0
+    fence = ""
+    for found in _BOUNDARY.finditer(text):
+        marks, rest = found.groups()
+        if marks and not fence:
+            fence = marks
+        elif marks and marks.startswith(fence) and not rest.strip():
+            fence = ""
         elif not fence and found.start() - start > SECTION:
             yield text[start : found.start()].rstrip("\n")
             start = found.end()
@@ -84,7 +91,7 @@ def _children(parent: Node, width: int, tight: bool = False) -> list[Row]:
 
 def _block(node: Node, width: int) -> list[Row]:
     if node.type in ("paragraph", "heading"):
-        roles = "" if node.type == "paragraph" else "heading" if node.tag in ("h1", "h2") else "bold"
+        roles = _TAG_ROLES.get(node.tag, "bold")
         return [row for line in _inline(node, roles) for row in flow(line, width)]
     if node.type in ("fence", "code_block"):
         language = syntax.language_of(node.info.partition(" ")[0]) if node.type == "fence" else ""
@@ -105,7 +112,8 @@ def _beside(rows: list[Row], first: Run, rest: Run) -> list[Row]:
 
 
 def _list(node: Node, width: int) -> list[Row]:
-    start, rows = int(node.attrs.get("start", 1)), list[Row]()
+    start = int(node.attrs.get("start", 1))
+    rows: list[Row] = []
     digits = len(str(start + len(node.children) - 1))
     loose = any(child.type == "paragraph" and not child.hidden for item in node.children for child in item.children)
     for number, item in enumerate(node.children, start):
@@ -131,7 +139,9 @@ def _inline(parent: Node, roles: str) -> list[list[Run]]:
             add(node.content, f"{roles} code" if node.type == "code_inline" else roles)
         for child in node.children:
             visit(child, f"{roles} {_INLINE_ROLES.get(node.type, '')}")
-        address = str(node.attrs.get("href") or node.attrs.get("src") or "") if node.type in ("link", "image") else ""
+        if node.type not in ("link", "image"):
+            return
+        address = str(node.attrs.get("href") or node.attrs.get("src") or "")
         if address and node.markup != "autolink" and not plain(lines[-1]).endswith(address):
             add(f" ({address})", "muted")
 
@@ -146,7 +156,9 @@ def _table(node: Node, width: int) -> list[Row]:
     room = width - 2 * (len(widths) - 1)
     if room < sum(min(column, 8) for column in widths):
         return _cards(table, width)
-    cap = next(cap for cap in range(min(max(widths), room), 0, -1) if sum(min(w, cap) for w in widths) <= room)
+    cap = min(max(widths), room)
+    while sum(min(column, cap) for column in widths) > room:
+        cap -= 1
     widths = [min(column, cap) for column in widths]
     right = [cell.attrs.get("style") == "text-align:right" for cell in records[0]]
     rows = []
@@ -157,7 +169,8 @@ def _table(node: Node, width: int) -> list[Row]:
             for lines, column, to_right in zip(wrapped, widths, right, strict=False):
                 line: Line = lines[index] if index < len(lines) else ()
                 padding = " " * (column - cells(line)), ""
-                body += (padding, *line, ("  ", "")) if to_right else (*line, padding, ("  ", ""))
+                body += (padding, *line) if to_right else (*line, padding)
+                body.append(("  ", ""))
             rows.append(Row(body[:-1]))
         if not number:
             rows.append(Row(gutter=[("  ".join("─" * column for column in widths), "faint")]))
@@ -168,7 +181,8 @@ def _cards(table: list[list[list[Run]]], width: int) -> list[Row]:
     """A table with too many columns for the width, as a list of its records."""
     rows: list[Row] = []
     for record in table[1:]:
-        rows += [Row()] if rows else []
+        if rows:
+            rows.append(Row())
         for name, value in zip(table[0], record, strict=False):
             rows += flow([(plain(name) + ": ", "muted"), *value], width)
     return rows

@@ -13,6 +13,7 @@ from sessionview.text import ESCAPE, as_json, clean, one_line, strip_ansi
 
 CHUNK = 4000
 CHUNK_LINES = 150
+LONGEST_ESCAPE = 24
 
 _DEFINITION = re.compile(r"(?s).*\n(?=(?: *\d+[\t→])?\s{0,4}(?:async def|def|class|function|export|func|fn|pub) )")
 NUMBERED_LINE = re.compile(r" *(\d{1,9})(?:→|\t|[:|] ?|$)")
@@ -23,7 +24,8 @@ _RESETS = {22: ("bold", "dim"), 23: ("italic",), 24: ("underline",), 27: ("rever
 
 def chunks(text: str, code: bool = False) -> Iterator[tuple[str, bool]]:
     """Cut at line ends where there are any. The flag says that a chunk goes on with the line before it."""
-    start, continues = 0, False
+    start = 0
+    continues = False
     while True:
         limit = start + CHUNK
         while text.count("\n", start, limit) > CHUNK_LINES:
@@ -35,10 +37,11 @@ def chunks(text: str, code: bool = False) -> Iterator[tuple[str, bool]]:
         definition = _DEFINITION.match(text, start + 1, limit) if code else None
         stop = definition.end() - 1 if definition else text.rfind("\n", start, limit)
         if stop < 0:
-            stop = limit if (escape := text.rfind("\x1b", limit - 24, limit)) < 0 else escape
+            escape = text.rfind("\x1b", limit - LONGEST_ESCAPE, limit)
+            stop = limit if escape < 0 else escape
         yield text[start:stop], continues
         continues = text[stop] != "\n"
-        start = stop + (not continues)
+        start = stop if continues else stop + 1
 
 
 def safe_lines(text: str) -> list[str]:
@@ -78,7 +81,8 @@ def ansi_lines(text: str) -> list[Line]:
 def _apply(pen: dict[str, str], parameters: str) -> None:
     codes = iter([int(code[:4]) if code.isdigit() else 0 for code in re.split("[;:]+", parameters)])
     for code in codes:
-        layer, prefix = ("ink", "") if code // 10 in (3, 9) else ("paper", "on:")
+        layer = "ink" if code // 10 in (3, 9) else "paper"
+        prefix = "" if layer == "ink" else "on:"
         if code == 0:
             pen.clear()
         elif code in _SWITCHES:
@@ -113,19 +117,26 @@ def listing(text: str, language: str) -> list[Piece]:
     last = (int(first[1]) if first else 1) + text.count("\n")
 
     def rows(chunk: str, continues: bool, start: int, width: int) -> list[Row]:
-        numbers, lines = [], []
+        numbers = []
+        lines = []
         for number, line in zip(count(start), chunk.split("\n")):
             found = NUMBERED_LINE.match(line) if first else None
-            numbers.append(found[1] if found else "" if first else str(number))
+            if found:
+                numbers.append(found[1])
+            else:
+                numbers.append("" if first else str(number))
             lines.append(" ".join(safe_lines(line[found.end() :] if found else line)))
-        numbers[0] = "" if continues else numbers[0]
+        if continues:
+            numbers[0] = ""
         gutters = ([(f"{number:>{len(str(last))}}  ", "faint")] for number in numbers)
         pairs = zip(syntax.colour(lines, language), gutters, strict=True)
         return _continued([row for line, gutter in pairs for row in flow(line, width, gutter, words=False)], continues)
 
-    pieces, line = [], 0
+    pieces = []
+    line = 0
     for chunk, continues in chunks(text, bool(language)):
-        line += not continues
+        if not continues:
+            line += 1
         pieces.append(Piece(chunk, partial(rows, chunk, continues, line)))
         line += chunk.count("\n")
     return pieces
@@ -150,8 +161,12 @@ def findings(text: str, cwd: str) -> list[Piece]:
 
 def arguments(given: object) -> list[Piece]:
     """A tool's arguments: short values beside their names, long ones below."""
+    if given is None:
+        return []
+    if isinstance(given, str):
+        return output(given)
     if not isinstance(given, dict):
-        return [] if given is None else output(given) if isinstance(given, str) else code(as_json(given), "json")
+        return code(as_json(given), "json")
     names = [one_line(name, 40) for name in given]
     column = min(max(map(width_of, names), default=0), 16)
     pieces = []

@@ -189,7 +189,7 @@ def test_injected_text_is_neither_a_prompt_nor_a_title(root, injected):
 
 
 HUNK = {"oldStart": 7, "oldLines": 1, "newStart": 7, "newLines": 2, "lines": ["-old", "+new", "+more"]}
-EDIT = {"file_path": "/a.py", "old_string": "old", "new_string": "new"}
+EDIT = {"file_path": "/home/ada/code/blog/a.py", "old_string": "old", "new_string": "new"}
 
 
 @pytest.mark.parametrize(
@@ -197,13 +197,28 @@ EDIT = {"file_path": "/a.py", "old_string": "old", "new_string": "new"}
     [
         ("Edit", EDIT, {"originalFile": None, "structuredPatch": [HUNK]}, "@@ -7,1 +7,2 @@\n-old\n+new\n+more\n"),
         ("Edit", EDIT, None, "@@ -1,1 +1,1 @@\n-old\n+new\n"),
-        ("MultiEdit", {"file_path": "/a.py", "edits": [EDIT, EDIT]}, None, "@@ -1,1 +1,1 @@\n-old\n+new\n" * 2),
-        ("Write", {"file_path": "/a.py", "content": "a\nb"}, {"structuredPatch": []}, "@@ -0,0 +1,2 @@\n+a\n+b\n"),
-        ("Write", {"file_path": "/a.py", "content": "b\n"}, {"originalFile": "a\n"}, "@@ -1,1 +1,1 @@\n-a\n+b\n"),
+        (
+            "MultiEdit",
+            {"file_path": "/home/ada/code/blog/a.py", "edits": [EDIT, EDIT]},
+            None,
+            "@@ -1,1 +1,1 @@\n-old\n+new\n" * 2,
+        ),
+        (
+            "Write",
+            {"file_path": "/home/ada/code/blog/a.py", "content": "a\nb"},
+            {"structuredPatch": []},
+            "@@ -0,0 +1,2 @@\n+a\n+b\n",
+        ),
+        (
+            "Write",
+            {"file_path": "/home/ada/code/blog/a.py", "content": "b\n"},
+            {"originalFile": "a\n"},
+            "@@ -1,1 +1,1 @@\n-a\n+b\n",
+        ),
         (
             "Bash",
             {"command": "sed -i s/old/new/ a.py"},
-            {"bashEditDiff": {"files": [{"filePath": "/a.py", "hunks": [HUNK]}]}},
+            {"bashEditDiff": {"files": [{"filePath": "/home/ada/code/blog/a.py", "hunks": [HUNK]}]}},
             "@@ -7,1 +7,2 @@\n-old\n+new\n+more\n",
         ),
     ],
@@ -212,7 +227,7 @@ def test_a_diff_comes_from_the_record_or_else_from_the_call(root, cli, name, inp
     script = Script().prompt("go").tool(name, input, "ok", details)
     script.save(root)
     shown = cli("show", script.id, "--format", "json").rows[0]
-    assert shown["blocks"][1]["diff"] == "--- /a.py\n+++ /a.py\n" + diff
+    assert shown["blocks"][1]["diff"] == "--- /home/ada/code/blog/a.py\n+++ /home/ada/code/blog/a.py\n" + diff
     assert shown["session"]["lines"] == {"added": diff.count("\n+"), "removed": diff.count("\n-")}
     assert len(hits("file:a.py")) == 1
 
