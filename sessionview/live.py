@@ -20,7 +20,7 @@ from typing import NamedTuple
 from sessionview import archive
 from sessionview.history import History
 from sessionview.model import Problem
-from sessionview.sources.base import file_part, find_files
+from sessionview.sources.base import Part, file_part, find_files
 
 TICK_MS = 150
 STEP_MS = 30
@@ -51,11 +51,12 @@ def keep_current(history: History) -> Iterator[News]:
     while True:
         began = time.monotonic()
         refresh = history.refresher()
-        yield from (News(progress) for progress in refresh.run() if progress < 1)
+        yield from (News(progress) for progress in refresh.run(watcher.changed) if progress < 1)
         yield News()
+        cost = time.monotonic() - began
         history.reload()
         gc.collect()
-        for has_new_status in watcher.until_changed(cost=time.monotonic() - began):
+        for has_new_status in watcher.until_changed(cost):
             if has_new_status:
                 yield News()
             archiver.work()
@@ -97,36 +98,50 @@ class Watcher:
     def __init__(self, history: History) -> None:
         self.history = history
         self.trouble = ""
+        self.changed: set[str] | None = None
+        """The files that call for the next refresh, or None if it must look at all."""
         sources = [source for source in history.sources if not source.prompts_only]
-        # Events name real paths.
-        self._stores = [os.path.realpath(source.folder) for source in sources]
+        self._stores = {os.path.realpath(source.folder): str(source.folder) for source in sources}
+        """Each folder as its source spells it, by the real path that events name."""
         self._registers = [os.path.realpath(source.register_folder) for source in sources if source.register_folder]
         self._watched: dict[str, int] | None = None
         self._events: Iterator[Set[tuple[object, str]]] = iter(())
         self._touched: deque[str] = deque(maxlen=RECENT_FILES)
         self._stamps: dict[str, str] = {}
         """Of the recent files, as they were before the last refresh."""
-        self._entries: set[object] = set()
+        self._entries: set[Part] = set()
+        self._last_scan = self._scan_cost = 0.0
 
     def until_changed(self, cost: float) -> Iterator[bool]:
-        """Ends when a refresh that takes `cost` seconds is called for. Each tick yields whether a register changed."""
+        """Ends when the next refresh is called for. The last took `cost`. Each tick yields if a register changed."""
         began = time.monotonic()
-        share = UNWATCHED_SHARE if self.trouble else IDLE_SHARE
-        overdue = began + max(min(cost, 0.5) / share, 2)
-        rested = began + min(cost, LONGEST_REST)
+        if self.changed is None:
+            self._last_scan = began
+            self._scan_cost = min(cost, 0.5)
         recent = self._recent_files()
-        has_changed = False
-        while not has_changed:
-            has_changed = self._renew_watch() or self._await_events() or _stamps(recent) != self._stamps
-            has_changed = has_changed or time.monotonic() > overdue or not self.history.index.path.exists()
+        self.changed = set()
+        while self.changed is not None and not self.changed:
+            self.changed = self._tick(recent)
             yield self._register_changed()
-        time.sleep(max(rested - time.monotonic(), 0))
-        self._stamps = _stamps(self._recent_files())
+        time.sleep(max(began + min(cost, LONGEST_REST) - time.monotonic(), 0))
+
+    def _tick(self, recent: set[str]) -> set[str] | None:
+        is_new_watch = self._renew_watch()
+        changed = self._await_events()
+        self._touched.extend(changed.difference(self._touched))
+        stamps = _stamps(recent | changed)
+        changed.update(path for path in recent if stamps.get(path) != self._stamps.get(path))
+        self._stamps = stamps
+        share = UNWATCHED_SHARE if self.trouble else IDLE_SHARE
+        is_overdue = time.monotonic() > self._last_scan + max(self._scan_cost / share, 2)
+        if is_new_watch or is_overdue or not self.history.index.path.exists():
+            return None
+        return changed
 
     def _recent_files(self) -> set[str]:
         """The latest sessions, the files of the latest events, and the logs of databases."""
         latest = heapq.nlargest(RECENT_FILES, self.history.sessions.values(), key=lambda session: session.modified)
-        logs = [part.path for folder in self._stores for part in find_files(folder, "-wal", 0)]
+        logs = [part.path for folder in self._stores.values() for part in find_files(folder, "-wal", 0)]
         return {*(session.path for session in latest), *self._touched, *logs}
 
     def _register_changed(self) -> bool:
@@ -160,11 +175,10 @@ class Watcher:
                 poll_delay_ms=POLL_MS,
                 ignore_permission_denied=True,
             )
-            self._await_events()
         return True
 
-    def _await_events(self) -> bool:
-        """Waits a tick at most. Returns whether anything happened outside the registers."""
+    def _await_events(self) -> set[str]:
+        """Waits a tick at most. Returns the paths that changed outside the registers."""
         try:
             events = next(self._events, None)
         except (OSError, RuntimeError) as error:
@@ -172,13 +186,17 @@ class Watcher:
             events = None
         if events is None:
             time.sleep(TICK_MS / 1000)
-            return False
+            return set()
         paths = {path for _, path in events if os.path.dirname(path) not in self._registers}
         # A folder that is made again may get its old inode.
         if not paths.isdisjoint(self._watched or ()):
             self._watched = None
-        self._touched.extend(paths.difference(self._touched))
-        return bool(paths)
+        return {
+            spelt + path.removeprefix(real)
+            for real, spelt in self._stores.items()
+            for path in paths
+            if path == real or path.startswith(real + os.sep)
+        }
 
 
 def _stamps(paths: set[str]) -> dict[str, str]:

@@ -28,6 +28,16 @@ def statuses(history: History) -> dict[str, Status]:
     return {key: _status(history, history.sessions[key], entry) for key, entry in running.items()}
 
 
+def blocked_keys(history: History) -> set[str]:
+    """By the registers alone, so also before the index has the sessions."""
+    return {
+        f"{source.agent}:{name}"
+        for source in history.sources
+        for name, entry in (source.register() or {}).items()
+        if entry.state == "blocked"
+    }
+
+
 def ended_mid_turn(session: Session, running: Container[str]) -> bool:
     """Whether a session's last turn was never finished, and nothing is at work on it. `running` holds keys."""
     return session.busy and session.key not in running and not session.continued_in and not session.deleted

@@ -15,7 +15,6 @@ from sessionview.sources.lines import read_spans
 from sessionview.sources.parser import Update
 
 Origin = Literal["default", "configured", "flag", "archive", "demo", "file"]
-Activity = Literal["working", "waiting"]
 
 STEP = 4 << 20
 UUID = r"[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
@@ -66,6 +65,14 @@ def find_files(folder: str | Path, suffix: str | tuple[str, ...], depth: int) ->
                 yield from find_files(entry.path, suffix, depth - 1)
         except OSError:
             continue
+
+
+def same_place(one: str | Path, other: str | Path) -> bool:
+    """Through links, and where the file system ignores letter case or composition, as on macOS, through those too."""
+    try:
+        return os.path.samefile(one, other)
+    except OSError:
+        return os.path.realpath(one) == os.path.realpath(other)
 
 
 @dataclass(frozen=True)

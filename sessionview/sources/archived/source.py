@@ -13,7 +13,7 @@ from pathlib import Path
 
 from sessionview.sources.archived import disk, keeping
 from sessionview.sources.archived.joining import continues
-from sessionview.sources.base import Part, Source, file_part, find_files
+from sessionview.sources.base import Part, Source, file_part, find_files, same_place
 from sessionview.sources.claude.source import ClaudeSource
 
 
@@ -178,7 +178,7 @@ def _folder_for(config: Path, archive: Path) -> Path:
     for name in sorted(disk.listing(own.parent)):
         with suppress(OSError):
             origin = os.path.expanduser(os.fsdecode((own.parent / name / "origin").read_bytes()))
-            if os.path.realpath(origin) == os.path.realpath(config) or config.samefile(origin):
+            if same_place(origin, config):
                 return own.parent / name
     return own
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from sessionview.model import Block, Session, Span
 from sessionview.model.status import Registration
-from sessionview.sources.base import Origin, Part, Reader, Source, file_part, find_files
+from sessionview.sources.base import Origin, Part, Reader, Source, file_part, find_files, same_place
 from sessionview.sources.claude.parser import ClaudeParser
 from sessionview.sources.claude.register import read_register
 from sessionview.sources.claude.retention import shortest_period
@@ -45,7 +45,7 @@ class ClaudeSource(Source):
         """The source for a config folder, its `projects/`, a copy of that, or one file."""
         path = Path(os.path.abspath(path))
         for known in (*cls.discover(), cls(default_root())):
-            if path.resolve() in (known.root.resolve(), known.folder.resolve()):
+            if same_place(path, known.root) or same_place(path, known.folder):
                 return cls(known.root, known.origin)
         if (path / "projects").is_dir() or _is_config_folder(path) or not path.exists():
             return cls(path, origin)
