@@ -12,6 +12,7 @@ from sessionview.history import archive_folder
 from sessionview.model import DAY, Problem
 from sessionview.render import words
 from sessionview.ui.captions import WARNING_DAYS
+from sessionview.ui.input_queue import BEFORE_NEXT_KEY
 
 if TYPE_CHECKING:
     from sessionview.ui.screens.main import MainScreen
@@ -22,11 +23,13 @@ SHORT_RETENTION_DAYS = 90
 def offer(screen: MainScreen) -> None:
     """Once ever."""
     history = screen.viewer.history
-    has_archive = any(source.origin == "archive" for source in history.sources)
-    days = history.primary.retention_days() if has_archive else None
-    if not days or archive.is_on(history) or history.store.recall("archive-offered"):
+    if archive.is_on(history) or history.store.recall("archive-offered"):
         return
-    own = [session for session in history.sessions.values() if session.source == history.primary.key]
+    days = archive.retention_days(history)
+    if not days:
+        return
+    sessions = history.sessions.values()
+    own = [session for session in sessions if session.source == history.primary.key and not session.exempt]
     oldest_days = max(((time.time() - session.modified) / DAY for session in own), default=0)
     if own and (days <= SHORT_RETENTION_DAYS or oldest_days > days - WARNING_DAYS):
         warning = (f"Claude Code deletes sessions after {days} days. ", "warn")
@@ -40,8 +43,8 @@ def toggle(screen: MainScreen) -> None:
     from sessionview.ui.screens.question import Choice, Question
 
     viewer = screen.viewer
-    if not any(source.origin == "archive" for source in viewer.history.sources):
-        raise Problem("the archive goes with your own history, not with the demo, a file or --root")
+    if not archive.archives(viewer.history):
+        raise Problem("the archive keeps the sessions of a config folder, not the demo or a loose file")
     screen.banner.display = False
     place = words.short_path(str(archive_folder()))
     if archive.is_on(viewer.history):
@@ -61,11 +64,15 @@ def remove(screen: MainScreen) -> None:
     session = screen.session
     if not archive.holds(viewer.history, session):
         raise Problem("the archive does not hold this session")
-    fate = "It is the only copy, and will be gone for good." if session.archived else "The original stays."
 
     async def take_out() -> None:
         await asyncio.to_thread(archive.remove, viewer.history, session)
         viewer.say("Removed from the archive")
 
-    choice = Choice("y", "remove", partial(viewer.finish_before_leaving, take_out), destroys=True)
-    viewer.push_screen(Question("Remove from the archive?", [session.title, fate], [choice]))
+    async def ask() -> None:
+        loss = await asyncio.to_thread(archive.only_here, viewer.history, session)
+        fate = f"{loss} Removing cannot be undone." if loss else "The original stays."
+        choice = Choice("y", "remove", partial(viewer.finish_before_leaving, take_out), destroys=True)
+        viewer.push_screen(Question("Remove from the archive?", [session.title, fate], [choice]))
+
+    viewer.start(ask, BEFORE_NEXT_KEY)

@@ -22,20 +22,23 @@ if TYPE_CHECKING:
 def resume(screen: MainScreen, fork: bool) -> None:
     viewer = screen.viewer
     plan = resuming.in_existing_directory(resuming.plan(viewer.history, screen.session, fork))
+    whereabouts = []
+    choices = []
+    if plan.pane:
+        whereabouts.append(f"It is in tmux pane {plan.pane.name}.")
+        choices.append(Choice("t", "go to that pane", partial(_go_to_pane, viewer, plan.pane)))
     try:
         plan.handover.program()
     except Problem as problem:
-        viewer.push_screen(Question("Cannot resume", [str(problem)]))
+        viewer.push_screen(Question("Cannot resume", [str(problem), *whereabouts], choices))
         return
     if not plan.doubts:
         _hand_over(viewer, plan)
         return
-    choices = [Choice("y", "resume", partial(_hand_over, viewer, plan))]
-    if plan.pane:
-        choices.insert(0, Choice("t", f"go to tmux pane {plan.pane.name}", partial(_go_to_pane, viewer, plan.pane)))
+    choices.append(Choice("y", "resume here" if plan.running else "resume", partial(_hand_over, viewer, plan)))
     if plan.running:
         choices.append(Choice("R", "fork instead", partial(resume, screen, fork=True)))
-    viewer.push_screen(Question("Resume as a fork?" if fork else "Resume?", plan.doubts, choices))
+    viewer.push_screen(Question("Resume as a fork?" if fork else "Resume?", [*plan.doubts, *whereabouts], choices))
 
 
 def _hand_over(viewer: Viewer, plan: Plan) -> None:
@@ -57,5 +60,5 @@ def _go_to_pane(viewer: Viewer, pane: TmuxPane) -> None:
 def copy_command(screen: MainScreen) -> None:
     plan = resuming.plan(screen.viewer.history, screen.session)
     if plan.session.archived:
-        raise Problem("only the archive holds this session; r puts it back")
+        raise Problem("only the archive holds all of this session; r puts it back")
     screen.viewer.copy(plan.handover.as_shell())
