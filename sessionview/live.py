@@ -34,7 +34,7 @@ UNWATCHED_SHARE = 0.006
 LONGEST_REST = 0.1
 """After a refresh the next waits as long again, up to this, so that a busy agent does not keep a core busy."""
 ARCHIVE_SECONDS = 300
-ARCHIVE_SLICE = 0.15
+ARCHIVE_SLICE = 0.1
 
 
 class News(NamedTuple):
@@ -72,7 +72,7 @@ class Archiver:
         self.history = history
         self.trouble = ""
         self._due = -math.inf
-        self._run: Iterator[archive.Progress] = iter(())
+        self._run: Iterator[None] = iter(())
 
     def work(self) -> None:
         now = time.monotonic()
@@ -82,16 +82,9 @@ class Archiver:
                     return
             if now > self._due:
                 self._due = now + ARCHIVE_SECONDS
-                self._run = self._while_on()
+                self._run = archive.copy_gradually(self.history)
         except Problem as problem:
             self.trouble = str(problem)
-
-    def _while_on(self) -> Iterator[archive.Progress]:
-        if archive.is_on(self.history):
-            for progress in archive.copy_all(self.history):
-                yield progress
-                if not archive.is_on(self.history):
-                    return
 
 
 class Watcher:

@@ -51,9 +51,9 @@ def pane_of(pid: int) -> TmuxPane | None:
 def switch_to(pane: TmuxPane) -> None:
     """From inside tmux, show a pane."""
     if pane.session_id in _own_sessions(_panes()):
-        _run(*_selecting(pane))
+        run(*_selecting(pane))
     else:
-        _run(*_selecting(pane), ";", "switch-client", "-t", pane.session_id)
+        run(*_selecting(pane), ";", "switch-client", "-t", pane.session_id)
 
 
 def attach_command(pane: TmuxPane) -> list[str]:
@@ -75,14 +75,15 @@ def _own_sessions(panes: list[TmuxPane]) -> set[str]:
 
 def _panes() -> list[TmuxPane]:
     panes = []
-    for line in _run("list-panes", "-a", "-F", _FORMAT).split("\n"):
+    for line in run("list-panes", "-a", "-F", _FORMAT).split("\n"):
         if line:
             pid, pane_id, session_id, window_id, name = line.split(" ", 4)
             panes.append(TmuxPane(int(pid), pane_id, session_id, window_id, one_line(name)))
     return panes
 
 
-def _run(*arguments: str) -> str:
+def run(*arguments: str) -> str:
+    """What a tmux command prints."""
     command = ["tmux", *arguments]
     try:
         done = subprocess.run(

@@ -5,7 +5,7 @@
 
 from __future__ import annotations
 
-from sessionview.archive.copying import Progress, before_leaving, copy_all
+from sessionview.archive.copying import Progress, before_leaving, copy_all, copy_gradually
 from sessionview.archive.countdown import days_left, retention_days
 from sessionview.archive.holdings import archives, check_can_hold, holds
 from sessionview.archive.removing import only_here, remove
@@ -18,6 +18,7 @@ __all__ = [
     "before_leaving",
     "check_can_hold",
     "copy_all",
+    "copy_gradually",
     "days_left",
     "holds",
     "is_on",

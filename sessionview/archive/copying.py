@@ -39,8 +39,7 @@ def copy_all(history: History, only: Session | None = None) -> Iterator[Progress
         check_can_hold(history, only)
         with changing():
             (archive_folder() / "removed" / only.id).unlink(missing_ok=True)
-    # Oldest first, as those are the next to be deleted.
-    sessions = [only] if only else sorted(history.sessions.values(), key=lambda session: session.modified)
+    sessions = [only] if only else _oldest_first(history)
     planner = Planner(history)
     jobs = [job for session in sessions for job in planner.jobs(session)]
     if not jobs:
@@ -56,6 +55,26 @@ def copy_all(history: History, only: Session | None = None) -> Iterator[Progress
         done += job.size
         yield Progress(done, total, len(copied))
     _report(troubles)
+
+
+def copy_gradually(history: History) -> Iterator[None]:
+    """As `copy_all` for as long as the archive is on, yielding after each session that it looks at."""
+    if not is_on(history):
+        return
+    planner = Planner(history)
+    troubles: list[str] = []
+    for session in _oldest_first(history):
+        for job in planner.jobs(session):
+            if not is_on(history):
+                return
+            _run(job, troubles)
+        yield
+    _report(troubles)
+
+
+def _oldest_first(history: History) -> list[Session]:
+    """Those are the next to be deleted."""
+    return sorted(history.sessions.values(), key=lambda session: session.modified)
 
 
 def before_leaving(history: History, on_screen: Session | None) -> None:

@@ -55,6 +55,13 @@ def test_a_turn_written_after_the_clean_up_goes_on_from_the_archived_ones(root, 
     assert (only_session().archived, at_stake()) == (False, "")
 
 
+def test_a_large_output_of_a_turn_after_the_clean_up_is_found(root):
+    script = Script().prompt("Build")
+    swept(root, script)
+    script.persisted("make", "noise\n" * 5000 + "linker exploded").save(root)
+    assert len(hits("linker exploded")) == 1
+
+
 def test_a_stub_that_outgrows_the_copy_hides_nothing(root):
     script = Script().prompt("Short")
     swept(root, script)

@@ -16,6 +16,8 @@ from sessionview.sources.archived.joining import continues
 from sessionview.sources.base import Part, Source, file_part, find_files, same_place
 from sessionview.sources.claude.source import ClaudeSource
 
+OUTPUTS = "tool-results"
+
 
 @dataclass(frozen=True, kw_only=True)
 class ArchiveSource(ClaudeSource):
@@ -84,6 +86,7 @@ class ArchiveSource(ClaudeSource):
         with disk.locked(self.archive), open(original, "rb") as content:
             if os.path.exists(copy):
                 keeping.keep(content, Path(copy), self.root)
+                _bring_outputs(Path(original), Path(copy))
         return file_part(copy)
 
     def _take_back_displaced(self) -> None:
@@ -114,6 +117,18 @@ def _has_diverged(original: Part, copy: Part) -> bool:
     if original.modified == copy.modified and original.size <= copy.size:
         return False
     return not keeping.only_grew(original.path, copy.path)
+
+
+def _bring_outputs(original: Path, copy: Path) -> None:
+    """Outputs that were too large for their records are looked for beside the transcript that is read."""
+    outputs = original.with_suffix("") / OUTPUTS
+    for name in disk.listing(outputs):
+        output = outputs / name
+        target = copy.with_suffix("") / OUTPUTS / name
+        is_own_file = output.is_file() and output.resolve() == outputs.parent.resolve() / OUTPUTS / name
+        if is_own_file and not target.exists():
+            with output.open("rb") as content:
+                keeping.mirror(content, target)
 
 
 class Originals:

@@ -23,7 +23,7 @@ SHORT_RETENTION_DAYS = 90
 def offer(screen: MainScreen) -> None:
     """Once ever."""
     history = screen.viewer.history
-    if archive.is_on(history) or history.store.recall("archive-offered"):
+    if history.primary.origin == "flag" or archive.is_on(history) or history.store.recall("archive-offered"):
         return
     days = archive.retention_days(history)
     if not days:
