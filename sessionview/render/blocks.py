@@ -70,7 +70,7 @@ def first_fold(block: Block) -> Fold:
     if block.kind in ("reply", "image"):
         return "open"
     if block.kind == "notice":
-        if not (block.is_conversation or block.call):
+        if "\n" not in block.text or not (block.is_conversation or block.call):
             return "closed"
         return "open" if _is_short(block.text, BRIEF_LINES + 1) else "brief"
     call = block.call
@@ -79,6 +79,8 @@ def first_fold(block: Block) -> Fold:
     if block.failed or (block.kind == "command" and call.action == "bash" and call.output):
         return "brief"
     if block.is_users_words and not tools.fits_heading(block.text):
+        return "brief"
+    if call.action == "question" and len(tools.answers(call)) > tools.SHORT_TARGET_LENGTH:
         return "brief"
     if call.action == "edit" and call.diffs:
         text = "\n".join(line for change in call.diffs for hunk in change.hunks for line in hunk.lines[:100])
@@ -186,6 +188,8 @@ def _first_line(text: str) -> str:
 def _call(block: Block, call: Call, arrow: Run, fold: Fold, cwd: str) -> list[Piece]:
     if block.kind == "command":
         heading = _command_heading(block, call, arrow, fold)
+    elif fold != "closed" and call.action == "question" and tools.answers(call):
+        heading = _heading([arrow, (tools.name_of(call), "bold")], ())
     else:
         is_repeated = fold == "open" and call.action == "bash"
         target = one_line(call.note) if is_repeated else tools.target_of(block, call, cwd)
@@ -194,7 +198,7 @@ def _call(block: Block, call: Call, arrow: Run, fold: Fold, cwd: str) -> list[Pi
         heading = _heading(lead, [(target, "")], outcome, keep_end=call.action in ("read", "edit"))
     body = [] if fold == "closed" else tools.body_of(block, call, cwd, brief=fold == "brief")
     if fold == "brief":
-        body = _shortened(body, BRIEF_EDIT_LINES if call.action == "edit" and not block.failed else BRIEF_LINES)
+        body = _shortened(body, BRIEF_LINES if block.failed or block.kind == "command" else BRIEF_EDIT_LINES)
     return [heading, *indented([*body, *_remarks(call, fold)], INDENT)]
 
 

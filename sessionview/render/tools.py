@@ -50,7 +50,7 @@ def target_of(block: Block, call: Call, cwd: str) -> str:
     if not cwd:
         return one_line(text)
     if call.action == "bash":
-        text = text.removeprefix(f"cd {cwd} && ")
+        text = text.removeprefix(f"cd {cwd} && ").replace(f"git -C {cwd} ", "git ").replace(f" {cwd}/", " ")
     return one_line(text).removeprefix(cwd + "/")
 
 
@@ -74,7 +74,11 @@ def outcome_of(block: Block, call: Call) -> Line:
         return [("✓ done", "good")] if status in ("", "completed") else [(status, "warn")]
     if status in _UNSETTLED:
         return [(status, "warn")]
-    gist = status or _gist(call, call.output.strip()), "muted"
+    if block.pull_request:
+        status = "pull request #" + one_line(block.pull_request.rpartition("/")[2], 12)
+    summary = status or _gist(call, call.output.strip())
+    is_repeated = call.action == "other" and summary in block.text
+    gist = "" if is_repeated else summary, "muted"
     return [("✓ ", "good"), gist] if call.action == "bash" and not call.exit_unknown else [gist]
 
 
@@ -84,8 +88,7 @@ def _gist(call: Call, output: str) -> str:
     if call.action == "todo" and items:
         return f"{sum(mark == 'done' for mark, _ in items)} of {len(items)} done"
     if call.action == "question":
-        chosen = [text.partition(" — ")[0] for mark, text in items if mark == "chosen"]
-        return "→ " + one_line(", ".join(chosen) or output)
+        return "→ " + one_line(answers(call) or output)
     if call.action == "plan":
         return "approved"
     if call.action == "skill":
@@ -97,11 +100,19 @@ def _gist(call: Call, output: str) -> str:
     if call.action == "search":
         return _findings(output, lines)
     last = one_line(output[-300:].rpartition("\n")[2]).strip("=-─ ")
+    if call.action == "bash" and last.startswith("$ "):
+        # A script runner's echo of the command says nothing of how it went.
+        return words.counted(lines, "line")
     if call.action == "bash" and _VERDICT.search(last):
         return last
     if call.action != "read" and lines == 1 and len(last) <= SHORT_TARGET_LENGTH:
         return "" if "no output" in last else last
     return words.counted(lines, "line") if lines else ""
+
+
+def answers(call: Call) -> str:
+    """What the user chose or typed, when asked."""
+    return ", ".join(text.partition(" — ")[0] for mark, text in call.items or () if mark == "chosen")
 
 
 def _findings(output: str, lines: int) -> str:
@@ -122,6 +133,8 @@ def body_of(block: Block, call: Call, cwd: str, brief: bool = False) -> list[Pie
         if block.failed or call.output is None:
             return [*result, line_piece([("Proposed, not applied:", "warn")]), *_diffs(call, cwd, applied=False)]
         return _diffs(call, cwd, applied=True) or result
+    if brief and call.items and call.action == "question":
+        return [_answer(mark, text) for mark, text in call.items if mark != "open"]
     if call.items:
         items = [_item(mark, text) for mark, text in call.items]
         return [*items, *result] if block.failed else items
@@ -192,6 +205,13 @@ def _diffs(call: Call, cwd: str, *, applied: bool) -> list[Piece]:
             pieces.append(line_piece([(path + "  ", "bold"), *diff.counts(*change.counts)]))
         pieces += diff.pieces(change, applied)
     return pieces
+
+
+def _answer(mark: Mark, text: str) -> Piece:
+    """A question, or the label of what was chosen."""
+    if mark == "heading":
+        return line_piece([(one_line(text, plaintext.CHUNK), "muted")])
+    return line_piece([(one_line(text.partition(" — ")[0], plaintext.CHUNK), "")], [("→ ", "good")])
 
 
 def _item(mark: Mark, text: str) -> Piece:

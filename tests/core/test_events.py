@@ -3,6 +3,7 @@
 import pytest
 
 from sessionview.demo.script import Script
+from sessionview.render.blocks import first_fold
 from sessionview.transcript import Transcript
 from tests.core.support import blocks_in, hits, texts_in, thread_of
 from tests.test_render import shown
@@ -107,6 +108,13 @@ def test_a_folded_recap_shows_its_first_line(root):
     _, recap = blocks_in(Script().prompt("Go").recap("The `slug` is mended.\nNext: tests.").save(root))
     assert shown(recap, "closed") == ["▸ Recap  The slug is mended."]
     assert shown(recap) == ["▾ Recap", "  The slug is mended.", "  Next: tests."]
+
+
+def test_a_long_answer_starts_in_view_without_the_other_options(root):
+    answer = "Neither. Keep the old address and add a redirect to it"
+    asked = {"questions": [{"question": "Which slug?", "options": [{"label": "Short"}, {"label": "Long"}]}]}
+    (block,) = blocks_in(Script().tool("AskUserQuestion", asked, "ok", {"answers": {"Which slug?": answer}}).save(root))
+    assert shown(block, first_fold(block)) == ["▾ AskUserQuestion", "  Which slug?", f"  → {answer}"]
 
 
 def test_a_plan_that_is_handed_in_renders_as_markdown(root):

@@ -177,7 +177,7 @@ def _hook_text(attachment: Record) -> str:
         string(blocking) or string(mapping(blocking).get("blockingError")),
         joined(attachment.get("content")),
         string(attachment.get("message")),
-        string(attachment.get("stderr")),
+        string(attachment.get("stderr")).removeprefix("Failed with non-blocking status code: "),
         string(attachment.get("stdout")),
         string(attachment.get("command")),
     )
