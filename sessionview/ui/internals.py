@@ -22,7 +22,7 @@ from textual.screen import Screen
 from textual.widget import Widget
 from textual.worker import WorkerFailed
 
-from sessionview.ui import terminal
+from sessionview.ui import answers, terminal
 
 ESCAPE_SECONDS = 0.03
 REPORTS_IN_FLIGHT = 0.3
@@ -134,7 +134,7 @@ class WaitingDriver(LinuxDriver):
                     os.kill(os.getpid(), signal.SIGHUP)
                     return
                 patience = constants.ESCAPE_DELAY + 0.001 if ready else None
-                text = decoder.decode(data)
+                text = answers.sift(decoder.decode(data))
                 for message in parser.feed(text) if text else parser.tick():
                     if isinstance(message, events.MouseEvent):
                         mouse_at = time.monotonic()

@@ -68,7 +68,7 @@ class Navigator:
 
     def choose_project(self, project: str) -> None:
         self._steps.clear()
-        self._move(replace(self.here, project=project, shortlist=None, pages=()))
+        self._move(replace(self.here, project=project, shortlist=None))
 
     def preview(self, *pages: Page) -> None:
         """Show what is selected in a list. What was opened from the last selection is forgotten."""

@@ -40,16 +40,34 @@ class TranscriptPage(Page):
     ]
 
     def __init__(self, session: Session, thread: Thread, is_subagent: bool = False) -> None:
-        self.document = BlockDocument(Context(session.cwd, self.picture))
-        super().__init__(session, self.document)
-        self.transcript = Transcript(thread)
+        super().__init__(session, BlockDocument(Context(session.cwd, self.picture)))
         self.is_subagent = is_subagent
         self.crumb = "Subagent" if is_subagent else ""
+        self._hints: tuple[bool, ...] = ()
+        self._begin(thread)
+
+    def _begin(self, thread: Thread) -> None:
+        self.document = self.view.document = BlockDocument(Context(self._session.cwd, self.picture))
+        self.transcript = Transcript(thread)
         self.trouble = ""
         self._landing: Landing | None = None
         self._pictures: dict[str, Picture] = {}
         self._figures: list[str] = []
-        self._hints: tuple[bool, ...] = ()
+
+    def turn_to(self, landing: Landing, thread: Thread) -> None:
+        """Show another session's main thread. Mounting a page for each key in a list takes three times as long."""
+        self.workers.cancel_node(self)
+        width, height = self.document.width, self.document.height
+        self._session = landing.session
+        self._begin(thread)
+        self.document.resize(width, height)
+        self.loaded = asyncio.Event()
+        self.view.selection = None
+        self.say_when_empty("Loading…")
+        self._aim(landing)
+        self.prepare(Size())
+        self.start(self.load, "load")
+        self.redraw()
 
     @property
     def thread(self) -> Thread:
@@ -141,12 +159,15 @@ class TranscriptPage(Page):
 
     def land(self, landing: Landing) -> None:
         """Go to a block as soon as it has been read."""
-        self._landing = landing
-        self.view.finder = Finder(self.document, landing.query) if landing.query else None
+        self._aim(landing)
         if self.is_attached:
             self.workers.cancel_group(self, "find")
             self._arrive()
             self.redraw()
+
+    def _aim(self, landing: Landing) -> None:
+        self._landing = landing if landing.thread == self.thread else None
+        self.view.finder = Finder(self.document, landing.query) if self._landing and landing.query else None
 
     def _arrive(self) -> None:
         block = self._block_named(self._landing.block_id) if self._landing else None

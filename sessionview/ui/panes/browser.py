@@ -98,7 +98,8 @@ class Browser(InViewer, Widget):
         if (before.project, before.shortlist) != (here.project, here.shortlist):
             self._fill_list(from_top=True)
         self.projects.folders.stand_on(here.project)
-        if here.page and not here.search:
+        is_new_list = before.project != here.project and here.focus == "projects"
+        if here.page and not here.search and not is_new_list:
             self.list.sessions.select((here.page.session.agent, here.page.session.id))
         self.list.update_note()
         trail = self.navigator.trail
@@ -107,7 +108,7 @@ class Browser(InViewer, Widget):
             self.screen.set_focus(target if target.is_attached else None, scroll_visible=False)
         self.reader.show(here.pages, [page for earlier in trail for page in earlier.pages])
         self._show_search(here.search, [earlier.search for earlier in trail])
-        self.set_classes(self._layout_classes(here))
+        self._arrange_panes()
         if not target.is_attached:
             self.call_later(self._focus_once_mounted)
 
@@ -119,16 +120,22 @@ class Browser(InViewer, Widget):
             if pane is not search and pane not in held:
                 pane.remove()
 
-    def _layout_classes(self, here: Location) -> list[str]:
-        """The stylesheet places the panes by these."""
+    def _arrange_panes(self) -> None:
+        """The stylesheet places the panes by these classes. Any change of them has the whole screen drawn again."""
+        here = self.here
+        is_alone = here.zoomed or (here.focus == "reader" and here.page is not None and here.page.is_wide)
+        classes = {"-searching"} if here.search else set()
         if self.viewer.monitor.has_no_history and not here.search:
-            return ["-in-reader", "-alone"]
-        classes = [f"-in-{here.focus}"]
-        if here.search:
-            classes.append("-searching")
-        if here.zoomed or (here.focus == "reader" and here.page and here.page.is_wide):
-            classes.append("-alone")
-        return classes
+            classes = {"-in-reader", "-alone"}
+        elif is_alone:
+            classes |= {f"-in-{here.focus}", "-alone"}
+        elif self.app.size.width < WIDE_FROM:
+            classes |= {f"-in-{here.focus}", "-narrow"}
+        if classes != self.classes:
+            self.set_classes(classes)
+
+    def on_resize(self) -> None:
+        self._arrange_panes()
 
     def _focus_target(self, here: Location) -> Widget:
         if here.focus == "reader" or (self.viewer.monitor.has_no_history and not here.search):
@@ -179,29 +186,41 @@ class Browser(InViewer, Widget):
     def _end_of(self, session: Session) -> Landing:
         return Landing(session, self.viewer.history.main_thread(session))
 
-    def _pages_for(self, landing: Landing, reusable: Page | None = None) -> tuple[Page, ...]:
-        """The session's transcript, and on top of it the subagent's if the place is in one."""
-        session = landing.session
-        main = self.viewer.history.main_thread(session)
-        if isinstance(reusable, TranscriptPage) and reusable.thread == main:
-            outer = reusable
+    def _pages_for(self, landing: Landing, outer: TranscriptPage | None = None) -> tuple[Page, ...]:
+        """The session's transcript, and on top of it the subagent's if the place is in one. `outer` may be reused."""
+        main = self.viewer.history.main_thread(landing.session)
+        if outer and outer.thread != main:
+            self.reader.end_find()
+            outer.turn_to(landing, main)
         else:
-            outer = TranscriptPage(session, main)
-        if landing.thread == main:
+            outer = outer or TranscriptPage(landing.session, main)
             outer.land(landing)
+        if landing.thread == main:
             return (outer,)
-        inner = TranscriptPage(session, landing.thread, is_subagent=True)
+        inner = TranscriptPage(landing.session, landing.thread, is_subagent=True)
         inner.land(landing)
         outer.stand_on_call_of(inner)
         return outer, inner
+
+    @property
+    def _transcript(self) -> TranscriptPage | None:
+        """The one that is open, under any other pages."""
+        return next((page for page in self.here.pages[:1] if isinstance(page, TranscriptPage)), None)
+
+    def _preview(self, landing: Landing | None) -> None:
+        if landing is None:
+            self.navigator.preview()
+            return
+        is_held = any(self._transcript in earlier.pages for earlier in self.navigator.trail)
+        self.navigator.preview(*self._pages_for(landing, None if is_held else self._transcript))
 
     def _preview_selected(self) -> None:
         selected = self.list.sessions.selected
         page = self.here.page
         if not isinstance(selected, Session):
-            self.navigator.preview()
+            self._preview(None)
         elif not page or page.session.key != selected.key:
-            self.navigator.preview(*self._pages_for(self._end_of(selected)))
+            self._preview(self._end_of(selected))
 
     def on_projects_pane_highlighted(self, message: ProjectsPane.Highlighted) -> None:
         if message.project != self.here.project or self.here.shortlist:
@@ -227,14 +246,8 @@ class Browser(InViewer, Widget):
         self._preview_selected()
 
     def on_search_pane_previews(self, message: SearchPane.Previews) -> None:
-        if message.pane is not self.here.search:
-            return
-        if message.landing is None:
-            self.navigator.preview()
-            return
-        outer = self.here.pages[0] if self.here.pages else None
-        is_held = any(outer in earlier.pages for earlier in self.navigator.trail)
-        self.navigator.preview(*self._pages_for(message.landing, None if is_held else outer))
+        if message.pane is self.here.search:
+            self._preview(message.landing)
 
     def on_search_pane_chosen(self) -> None:
         if self.here.pages:
@@ -245,9 +258,12 @@ class Browser(InViewer, Widget):
 
     def on_page_jumps(self, message: Page.Jumps) -> None:
         """The transcript that is open already serves, since reading it again may take a second."""
-        outer = self.here.pages[0]
-        go_back = outer.view.bookmark()
-        self.navigator.jump(*self._pages_for(message.landing, outer), on_return=go_back)
+        outer = self._transcript
+        if outer and outer.session.key == message.landing.session.key:
+            go_back = outer.view.bookmark()
+            self.navigator.jump(*self._pages_for(message.landing, outer), on_return=go_back)
+        else:
+            self.navigator.jump(*self._pages_for(message.landing))
 
     def end_search(self, focus: PaneName) -> None:
         """Stay where any search or jump has led, and forget the way back."""

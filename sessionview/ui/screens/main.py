@@ -14,7 +14,7 @@ from sessionview.ui import keys
 from sessionview.ui.actions import organising
 from sessionview.ui.location import PaneName
 from sessionview.ui.pages.page import Page
-from sessionview.ui.panes.browser import WIDE_FROM, Browser
+from sessionview.ui.panes.browser import Browser
 from sessionview.ui.widgets.base import InViewer
 from sessionview.ui.widgets.footer import HintFooter
 from sessionview.ui.widgets.rows import LineLabel
@@ -27,7 +27,6 @@ PROGRESS_WIDTH = 8
 
 class MainScreen(InViewer, Screen[None], inherit_bindings=False):
     AUTO_FOCUS = ""
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (WIDE_FROM, "-wide")]
     VERTICAL_BREAKPOINTS = [(0, "-low"), (17, "-tall")]
     BINDINGS = [
         *keys.bindings("back", "next_pane", "previous_pane", "left", "right", "projects", "sessions", "transcript"),
@@ -57,8 +56,6 @@ class MainScreen(InViewer, Screen[None], inherit_bindings=False):
         return self.page.target.session
 
     def compose(self) -> ComposeResult:
-        # Textual applies the breakpoints only after the first frame.
-        self.set_class(self.app.size.width < WIDE_FROM, "-narrow", update=False)
         yield self.browser
         yield self.banner
         yield Horizontal(HintFooter(), self._status, id="foot")
@@ -71,12 +68,12 @@ class MainScreen(InViewer, Screen[None], inherit_bindings=False):
         monitor = self.viewer.monitor
         line: list[Run] = []
         if blocked := len(monitor.blocked):
-            line += [(" ! ", "bold accent"), (f"{blocked:,} blocked ", "bold warn")]
+            line += [("! ", "bold accent"), (f"{blocked:,} blocked ", "bold warn")]
         if monitor.progress is not None and (monitor.progress or not self.viewer.history.sessions):
             done = round(monitor.progress * PROGRESS_WIDTH)
-            line += [(f" indexing {monitor.progress:>3.0%} ", "muted"), ("━" * done, "accent")]
+            line += [(f"indexing {monitor.progress:>3.0%} ", "muted"), ("━" * done, "accent")]
             line.append(("─" * (PROGRESS_WIDTH - done) + " ", "faint"))
-        self._status.styles.width = cells(line)
+        self._status.styles.width = cells(line) + 1
         self._status.update(line)
         if monitor.progress is None and not self._has_offered_archive:
             self._has_offered_archive = True

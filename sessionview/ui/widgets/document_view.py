@@ -74,7 +74,7 @@ class DocumentView(RowsView, can_focus=True):
         shows_start = next(document.before(document.top), None) is None
         shows_end = document.shows_end
         hidden = 0 if shows_start and shows_end else len(document) * ROWS_PER_ITEM
-        self.virtual_size = Size(0, self.size.height + hidden)
+        self.set_scrolled_height(self.size.height + hidden)
         self.vertical_scrollbar.position = hidden * (1 if shows_end else document.share_above)
 
     def rows(self, size: Size) -> list[Row]:

@@ -82,7 +82,7 @@ class Listing(RowsView, Generic[Item], can_focus=True):
         self._tops = list(
             accumulate((1 if type(entry) is Heading else self.item_height for entry in entries), initial=0)
         )
-        self.virtual_size = Size(0, self._tops[-1])
+        self.set_scrolled_height(self._tops[-1])
         found = None if selected is None else self._index_of(self.identity(selected))
         if found is None:
             found = self._nearest_item(0 if from_top else self.cursor, 1)

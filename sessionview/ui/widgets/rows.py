@@ -7,6 +7,7 @@ from rich.style import Style
 from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
+from textual.widget import Widget
 
 from sessionview.render.palette import Palette
 from sessionview.render.rows import Line, Row, Run, flow, width_of
@@ -20,7 +21,6 @@ class RowsView(InViewer, ScrollView, inherit_bindings=False):
 
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id=id)
-        self.auto_links = False
         self._lines: list[list[Run]] = []
         self._strips: list[Strip] = []
         self._drawn_for: tuple[Size, Palette] | None = None
@@ -50,21 +50,27 @@ class RowsView(InViewer, ScrollView, inherit_bindings=False):
         self._lines = [row.runs(size.width) for row in rows]
         self._strips = [known.get(tuple(line)) or _strip(line, size.width, palette) for line in self._lines]
 
+    def set_scrolled_height(self, height: int) -> None:
+        """As setting `virtual_size`, which would lay the whole screen out again. The scrollbar always has its room."""
+        self.set_reactive(Widget.virtual_size, Size(0, height))
+        self.vertical_scrollbar.window_virtual_size = height
+
     def render_lines(self, crop: Region) -> list[Strip]:
+        """There is no border or padding to add, and the palette has done the work of Textual's colour filters."""
         size = self.scrollable_content_region.size
         if self._drawn_for != (size, self.viewer.palette):
             self._drawn_for = size, self.viewer.palette
             self._lines = []
             self._strips = []
             self._draw(*self._drawn_for)
-        return super().render_lines(crop)
+        return [self.render_line(y).crop_extend(crop.x, crop.right, None) for y in crop.line_range]
 
     def render_line(self, y: int) -> Strip:
         return self._strips[y] if y < len(self._strips) else Strip([])
 
 
 class LineLabel(RowsView, can_focus=False):
-    """Styled text of a fixed height, such as a heading."""
+    """One line of styled text, after a blank cell."""
 
     def __init__(self, line: Line = (), id: str | None = None) -> None:
         super().__init__(id)
@@ -76,7 +82,7 @@ class LineLabel(RowsView, can_focus=False):
             self.redraw()
 
     def rows(self, size: Size) -> list[Row]:
-        return [Row(self.line)] if size.height == 1 else flow(self.line, size.width)
+        return [Row(self.line, [(" ", "")])]
 
 
 def centred(lines: list[Line], size: Size) -> list[Row]:
