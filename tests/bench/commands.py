@@ -78,13 +78,13 @@ def usage(rig, runs):
 
 
 def _most_edited_file(rig, session):
-    """The path and last text of the file with the most changed lines, among those that a session knew whole."""
+    """The path and last text of the file with the most changed lines, among those of a session that are known whole."""
     changed = Counter()
     for day in rig.objects("log", "--json", EVER, f"session:{session['id']}"):
         for file in day["files"]:
             changed[file["path"]] += file["added"] + file["removed"]
-    for path, _ in changed.most_common(10):
-        done = rig.attempt(SESSIONVIEW, "cat", path, "--session", session["id"])
+    for path, _ in changed.most_common(20):
+        done = rig.attempt(SESSIONVIEW, "cat", path)
         if done.returncode == 0:
             return path, done.stdout
     return None
