@@ -6,7 +6,7 @@ import re
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field
 from math import inf
-from typing import Literal
+from typing import ClassVar, Literal
 
 from sessionview.model import Block, Problem, Session, mcp_tool
 from sessionview.query.dates import day_start, period
@@ -42,6 +42,9 @@ class Query:
     """Those of the words that stood in quotes."""
     typed: str = ""
     """The others, as they were typed. It ends in a space unless the last of them may be unfinished."""
+
+    is_topic: ClassVar[bool] = False
+    """It matches any of its terms, and is about a whole session and not one block."""
 
     @classmethod
     def parse(cls, text: str) -> Query:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from sessionview.index.segments import SEPARATOR
+from sessionview.model import Block
 from sessionview.query import Query
 from sessionview.query.folding import Range
 from sessionview.ranking.passages import best_in
@@ -20,6 +21,8 @@ class Topic(Query):
 
     weights: Mapping[Term, float] = field(default_factory=dict)
 
+    is_topic = True
+
     def __bool__(self) -> bool:
         return bool(self.words or self.weights)
 
@@ -27,6 +30,9 @@ class Topic(Query):
     def _patterns(self) -> list[re.Pattern[str]]:
         """One for each term, as their matches may overlap."""
         return [re.compile(term.pattern()) for term in self.weights]
+
+    def admits_block(self, block: Block) -> bool:
+        return block.is_users_words or block.kind in ("reply", "thinking")
 
     def matches(self, text: str) -> bool:
         return any(pattern.search(text) for pattern in self._patterns) or self._holds_words(text)
