@@ -6,7 +6,8 @@ import asyncio
 import os
 import sqlite3
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 from typing import Any, Literal
 
 from textual import events
@@ -15,6 +16,7 @@ from textual.notifications import SeverityLevel
 from textual.widgets import Input
 from textual.worker import Worker
 
+from sessionview import archive
 from sessionview.history import History
 from sessionview.model import Problem, Session
 from sessionview.render import syntax
@@ -24,7 +26,7 @@ from sessionview.ui import keys, terminal, themes
 from sessionview.ui.input_queue import InputQueue
 from sessionview.ui.internals import QuietApp
 from sessionview.ui.monitor import Monitor
-from sessionview.ui.panes.browser import Browser
+from sessionview.ui.panes.browser import Browser, Opening
 from sessionview.ui.screens.main import MainScreen
 from sessionview.ui.widgets.base import InViewer
 
@@ -47,13 +49,17 @@ class Viewer(InViewer, QuietApp[Outcome], inherit_bindings=False):
     COMMANDS = {_commands}
     BINDINGS = [keys.binding("interrupt", priority=True), keys.binding("suspend_process", priority=True)]
 
-    def __init__(self, history: History, session: Session | None = None, directory: str = "") -> None:
+    def __init__(
+        self, history: History, session: Session | None = None, directory: str = "", blamed: Path | None = None
+    ) -> None:
         super().__init__()
         self.animation_level = "none"
         self.history = history
         self.monitor = Monitor(self, history)
         self.input = InputQueue(self, self._route)
-        self.main = MainScreen(Browser(session, directory or current_directory(), exact=bool(directory)))
+        self.main = MainScreen(Browser(Opening(session, directory or current_directory(), bool(directory), blamed)))
+        self.last_session: Session | None = None
+        """The one that was on screen when the viewer ended."""
         self._until_first_frame = ExitStack()
         self._has_message = False
         self._owed: list[Worker[None]] = []
@@ -163,8 +169,19 @@ class Viewer(InViewer, QuietApp[Outcome], inherit_bindings=False):
         else:
             self.exit(outcome)
 
+    def exit(self, *arguments: Any, **options: Any) -> None:
+        self._note_last_session()
+        super().exit(*arguments, **options)
+
+    def _note_last_session(self) -> None:
+        page = self.main.navigator.here.page
+        self.last_session = page.session if page else None
+
     def _hang_up(self) -> None:
         """There is no terminal left to restore. The background processes end when their pipes close."""
+        self._note_last_session()
+        with suppress(Problem):
+            archive.before_leaving(self.history, self.last_session)
         self.history.close()
         os._exit(1)
 

@@ -19,12 +19,13 @@ from textual.dom import DOMNode
 from textual.widget import Widget
 from textual.worker import Worker
 
-from sessionview.ui import internals, terminal
+from sessionview.ui import internals, keys, terminal
 
 BEFORE_NEXT_KEY = "before the next key"
 """The group of the workers that the next key or click waits for."""
 LONGEST_FRAME = 0.1
 BEHIND_SECONDS = 0.02
+_MOVING_KEYS = {name for key in keys.MOVES for name in key.keys.split()}
 
 
 class InputQueue:
@@ -129,7 +130,10 @@ class InputQueue:
 
 
 def _repeats(first: events.Event, second: events.Event) -> bool:
-    return isinstance(first, events.Key) and isinstance(second, events.Key) and first.key == second.key
+    """Whether a key that moves is being held."""
+    if not isinstance(first, events.Key) or not isinstance(second, events.Key):
+        return False
+    return first.key == second.key and first.key in _MOVING_KEYS
 
 
 def _is_awaited(worker: Worker[object], event: events.Event | None) -> bool:

@@ -61,7 +61,7 @@ GROUPS: dict[str, list[Key]] = {
         Key("next_section", "]", "Next prompt or file"),
         Key("fold", "space", "Toggle a fold"),
         Key("thinking", "t", "Open or close all thinking"),
-        Key("tools", "x", "Open or close all tools"),
+        Key("tools", "x", "Open or close all tools, or a file's edits"),
         Key("conversation", "v", "Conversation only"),
         Key("parent", "p", "Go to a fork's or a subagent's parent"),
         Key("details", "i", "Details and raw record"),

@@ -42,7 +42,10 @@ class Monitor:
         self.hides_automated = history.store.recall("automated") == "hidden"
         self._project_names: dict[str, str] = {}
         self._named_for: dict[str, Session] | None = None
-        self._began = time.time()
+        self.has_announced = False
+        """A session has become blocked since the viewer started."""
+        self._announced = status.blocked_keys(history)
+        """The sessions that need no bell: it has rung for them, or they were blocked from the start."""
         self._is_behind = False
         """The history has sessions that were not published yet. It outlasts a restart of the indexer."""
 
@@ -136,14 +139,16 @@ class Monitor:
     def _look(self) -> bool:
         """Returns whether a status, a star, a name or what is hidden is different."""
         before = self.statuses, self.stars
-        blocked_before = self._blocks()
         self.statuses = status.statuses(self.history)
         self.stars = self.history.store.stars()
-        if self.history.settings.bell and self._blocks() - blocked_before:
-            self.viewer.bell()
+        self._announce()
         return self.history.reload_marks() or before != (self.statuses, self.stars)
 
-    def _blocks(self) -> set[tuple[str, float]]:
-        """Each blocked session with the time when that began, unless it was before the viewer started."""
-        times = ((key, self.statuses[key].since) for key in self.blocked)
-        return {(key, since) for key, since in times if not 0 < since < self._began}
+    def _announce(self) -> None:
+        blocked = set(self.blocked)
+        if blocked - self._announced:
+            self.has_announced = True
+            if self.history.settings.bell:
+                self.viewer.bell()
+        not_indexed_yet = {key for key in self._announced if key not in self.history.sessions}
+        self._announced = blocked | not_indexed_yet

@@ -61,6 +61,8 @@ class Page(InViewer, Widget):
 
     crumb = ""
     """Its name in the reader's title."""
+    stands_alone = False
+    """It is about no one session, so its title names none."""
     is_wide = False
     """While it has the focus, the other panes make room for it."""
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 from textual.app import ComposeResult
 from textual.widget import Widget
@@ -28,18 +29,27 @@ WIDE_FROM = 120
 """In a narrower terminal, the list stands above the reader."""
 
 
+class Opening(NamedTuple):
+    """Where the viewer starts."""
+
+    session: Session | None
+    directory: str
+    """Without a session, it starts in the project that holds this."""
+    is_exact: bool
+    """The directory may be a folder of projects."""
+    blamed: Path | None
+    """A file whose blame opens over the session."""
+
+
 class Browser(InViewer, Widget):
-    def __init__(self, session: Session | None, directory: str, exact: bool) -> None:
-        """It starts on a session, or in the project that holds `directory` or, if `exact`, in that very folder."""
+    def __init__(self, opening: Opening) -> None:
         super().__init__()
         self.navigator = Navigator(self._show)
         self.projects = ProjectsPane()
         self.list = SessionsPane()
         self.reader = ReaderPane()
-        self._first_session = session
-        self._directory = directory
-        self._is_exact = exact
-        self._is_starting = session is None
+        self._opening = opening
+        self._is_starting = opening.session is None
         """Until the first key or the end of indexing, the selection follows the newest session."""
 
     @property
@@ -58,8 +68,13 @@ class Browser(InViewer, Widget):
             self.list.sessions.fit(self.app.size.width)
         self.viewer.monitor.changed.subscribe(self, lambda _: self.reload())
         self.reload()
-        if self._first_session:
-            self.go_to(self._first_session, "reader")
+        if session := self._opening.session:
+            self.navigator.choose_project(self._project_of(session))
+            self.go_to(session, "reader")
+        if session and self._opening.blamed:
+            from sessionview.ui.pages.blame import BlamePage
+
+            self.navigator.open(BlamePage(session, self._opening.blamed))
 
     def reload(self) -> None:
         """After the sessions have changed, or the choice of those to list."""
@@ -69,7 +84,7 @@ class Browser(InViewer, Widget):
         self._is_starting = self._is_starting and not viewer.input.was_used
         if self._is_starting:
             self._choose_starting_project()
-        self._fill_list(from_top=self._is_starting)
+        self._fill_list(from_top=self._is_starting and not viewer.monitor.has_announced)
         self._is_starting = self._is_starting and viewer.monitor.progress is not None
         # Whatever becomes of the list, a session stays under its reader, lest the next key act on another.
         if not self.here.search and (self.here.focus != "reader" or not self.here.pages):
@@ -77,8 +92,8 @@ class Browser(InViewer, Widget):
         self._show(self.here, self.here)
 
     def _choose_starting_project(self) -> None:
-        directory = self.viewer.history.projects.of(self._directory)
-        project = folders.nearest(self.projects.folders.root, directory, self._is_exact)
+        directory = self.viewer.history.projects.of(self._opening.directory)
+        project = folders.nearest(self.projects.folders.root, directory, self._opening.is_exact)
         if project != self.here.project:
             self.navigator.choose_project(project)
 
@@ -170,15 +185,14 @@ class Browser(InViewer, Widget):
         pages = here.pages[:1]
         if not pages or pages[0].session.key != session.key:
             pages = self._pages_for(self._end_of(session))
-        location = Location(focus, here.zoomed, self._project_listing(session), pages=pages)
+        project = here.project if folders.holds(here.project, session.project) else self._project_of(session)
+        location = Location(focus, here.zoomed, project, pages=pages)
         if self.viewer.monitor.why_unlisted(session):
             location = replace(location, shortlist=Shortlist("not in the lists", frozenset([session.key]), True))
         self.navigator.start_over(location)
 
-    def _project_listing(self, session: Session) -> str:
-        if self._first_session is session or not folders.holds(self.here.project, session.project):
-            return folders.nearest(self.projects.folders.root, session.project, exact=True)
-        return self.here.project
+    def _project_of(self, session: Session) -> str:
+        return folders.nearest(self.projects.folders.root, session.project, exact=True)
 
     def jump_to(self, session: Session) -> None:
         self.navigator.jump(*self._pages_for(self._end_of(session)))

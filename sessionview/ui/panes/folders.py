@@ -8,6 +8,7 @@ from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from sessionview.index.projects import path_identity
 from sessionview.model import Session, State, Status
 from sessionview.ui.location import ALL_PROJECTS
 
@@ -94,8 +95,10 @@ def tree_rows(parent: Folder, closed: Container[str] = (), depth: int = 0, prefi
 
 def nearest(root: Folder, directory: str, exact: bool) -> str:
     """The deepest project that holds a directory or, if `exact`, the folder of projects that it is."""
+    wanted = path_identity(directory)
     folders = [row.folder for row in tree_rows(root)]
-    if exact and (inside := [folder for folder in folders if holds(directory, folder.path)]):
+    inside = [folder for folder in folders if holds(wanted, path_identity(folder.path))]
+    if exact and inside:
         return inside[0].path
-    around = [folder for folder in folders if folder.is_project and holds(folder.path, directory)]
+    around = [folder for folder in folders if folder.is_project and holds(path_identity(folder.path), wanted)]
     return around[-1].path if around else ALL_PROJECTS

@@ -96,7 +96,7 @@ class ReaderPane(Frame):
         title = page.session.title
         if crumbs:
             title = plain(fit([(title, "")], max(self.size.width // 3, 20)))
-        self.set_title(" › ".join([title, *crumbs]))
+        self.set_title(page.crumb if page.stands_alone else " › ".join([title, *crumbs]))
         self.set_note(page.note())
         self._heading.update(page.heading(page.view.document.width))
         if self._find_bar:

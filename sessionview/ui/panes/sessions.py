@@ -147,7 +147,8 @@ class SessionList(Listing[Session | Deleted]):
         if not facts:
             facts = dotted([*captions.remarks(monitor, session), fit([(place, "muted")], width // 5)])
         measure, roles = self._measure(session)
-        right = [*fit(facts, width * 2 // 5), (f"  {measure:>3}", roles)]
+        beside_title = width - cells(self._title(session)) - len("! ★    9 Dec")
+        right = [*fit(facts, max(beside_title, width * 2 // 5)), (f"  {measure:>3}", roles)]
         return spread(self._title(session), [(" ", ""), *right], width, captions.mark(monitor, session))
 
     def _two_rows(self, session: Session, width: int) -> list[Row]:
