@@ -58,9 +58,10 @@ class Journal:
         for address in done.pull_requests:
             yield f"  - Pull request: {literal(one_line(self._masked[address]))}"
         paths = [project_path(path, session.worktree, session.cwd) for path in done.files]
-        names = [code_span(path) for path in dict.fromkeys(paths) if path]
-        if len(names) > FILES_NAMED + 1:
-            names[FILES_NAMED:] = [f"and {len(names) - FILES_NAMED:,} more"]
+        inside = [path for path in dict.fromkeys(paths) if path]
+        names = [code_span(path) for path in inside[:FILES_NAMED]]
+        if len(inside) > FILES_NAMED:
+            names.append(f"and {len(inside) - FILES_NAMED:,} more")
         if names:
             yield f"  - Files: {', '.join(names)}"
 
@@ -90,7 +91,7 @@ def _whole_words(text: str) -> str:
 
 
 def _shortened(text: str) -> str:
-    text = one_line(text)
+    text = one_line(text, SHORT_PROMPT + 1)
     if len(text) <= SHORT_PROMPT:
         return text
     start = text[:SHORT_PROMPT]

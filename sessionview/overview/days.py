@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from typing import NamedTuple
 
 from sessionview.history import History
 from sessionview.index.accounts import deeds_by_session
@@ -14,7 +14,8 @@ from sessionview.model import Session
 from sessionview.model.blocks import Commit
 
 
-class Lines(NamedTuple):
+@dataclass(slots=True)
+class Lines:
     added: int = 0
     removed: int = 0
 
@@ -29,7 +30,7 @@ class SessionDay:
     prompts: list[Deed] = field(default_factory=list)
     commits: list[Commit] = field(default_factory=list)
     pull_requests: list[str] = field(default_factory=list)
-    files: dict[str, Lines] = field(default_factory=dict)
+    files: defaultdict[str, Lines] = field(default_factory=lambda: defaultdict(Lines))
     """By path, the sums over that day's edits."""
 
     def take(self, deed: Deed) -> None:
@@ -40,8 +41,9 @@ class SessionDay:
         elif deed.kind == "pull_request":
             self.pull_requests.append(deed.text)
         else:
-            before = self.files.get(deed.text, Lines())
-            self.files[deed.text] = Lines(before.added + deed.added, before.removed + deed.removed)
+            lines = self.files[deed.text]
+            lines.added += deed.added
+            lines.removed += deed.removed
 
 
 def session_days(history: History, sessions: Sequence[Session], since: float, until: float) -> list[SessionDay]:
@@ -58,7 +60,8 @@ def session_days(history: History, sessions: Sequence[Session], since: float, un
                 days[day].take(deed)
         if since <= session.updated < until:
             day = date.fromtimestamp(session.updated)
-            days.setdefault(day, SessionDay(day, session, session.updated))
+            if day not in days:
+                days[day] = SessionDay(day, session, session.updated)
         found += days.values()
     return sorted(found, key=lambda each: (each.began, each.session.key))
 

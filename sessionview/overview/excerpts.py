@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import re
+
 from sessionview.sources import titles
 
 CLOSING_LENGTH = 4000
+_MARK = re.compile(r"[`*_~\[<\n]")
 _FENCES = ("```", "~~~")
 _NOT_PROSE = ("|", "<", *_FENCES)
 _PAUSES = tuple(".,:;!?。")
@@ -14,7 +17,10 @@ def gist(prompt: str) -> str:
     """The start of a prompt or, if it hands in a plan, that plan's title."""
     if titles.is_plan(prompt):
         return "Plan: " + titles.topic([prompt], "")
-    return titles.plain(prompt) or " ".join(prompt[: titles.SOURCE_LENGTH].split())
+    start = prompt[: titles.SOURCE_LENGTH]
+    # Most prompts hold no Markdown, and a log has thousands of them.
+    has_markdown = not start[:1].isalpha() or _MARK.search(start)
+    return (titles.plain(start) if has_markdown else "") or " ".join(start.split())
 
 
 def opening_words(reply: str) -> str:

@@ -2,6 +2,7 @@
 
 import shutil
 from collections import Counter
+from datetime import date, timedelta
 from functools import partial
 from pathlib import Path
 
@@ -66,11 +67,11 @@ def search(rig, runs):
 def usage(rig, runs):
     rig.warm()
     largest, _ = rig.large_sessions[-1]
-    last_day = rig.sessions[0]["updated"][:10]
+    week_before = date.fromisoformat(rig.sessions[0]["updated"][:10]) - timedelta(7)
     commands = {
         "`stats`": _command(rig, "stats", expect="Models"),
         "`stats session:ID`, the largest": _command(rig, "stats", f"session:{largest['id']}", expect="Models"),
-        "`log`, the last day": _command(rig, "log", f"since:{last_day}", expect="#"),
+        "`log`, the last week": _command(rig, "log", f"since:{week_before}", expect="#"),
         "`log`, all days": _command(rig, "log", EVER, expect="#"),
     }
     for work, took in zip(commands, medians(runs, *commands.values()), strict=True):

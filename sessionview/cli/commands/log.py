@@ -79,7 +79,12 @@ def _day_json(done: SessionDay) -> dict[str, Any]:
         "commits": [{"hash": commit.hash or None, "subject": commit.subject} for commit in done.commits],
         "pull_requests": done.pull_requests,
         "files": [
-            {"path": path, "name": project_path(path, session.worktree, session.cwd), **lines._asdict()}
+            {
+                "path": path,
+                "name": project_path(path, session.worktree, session.cwd),
+                "added": lines.added,
+                "removed": lines.removed,
+            }
             for path, lines in done.files.items()
         ],
     }
