@@ -39,7 +39,9 @@ def test_hooks_speak_on_the_call_that_they_concern(root):
 
 
 def test_a_stop_hooks_summary_adds_only_what_is_new(root):
-    script = Script().prompt("Go").reply("Done.").user("Stop hook feedback:\n[check]: fails\n", isMeta=True)
+    script = Script().prompt("Go").reply("Done.")
+    script.attach("hook_blocking_error", hookName="Stop", blockingError={"blockingError": "[check]: fails\n"})
+    script.user("Stop hook feedback:\n[check]: fails\n", isMeta=True)
     script.system("stop_hook_summary", hookErrors=["[check]: fails\n"])
     assert facts_of(script, root).busy
     script.reply("Mended.").system("stop_hook_summary", hookErrors=["no such file"])

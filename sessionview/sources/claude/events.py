@@ -140,8 +140,9 @@ class EventStream(TypedStream):
         if remark.text and any(remark.text in text for text in self.hook_texts):
             return
         if not self.add_remark(call, remark):
-            self.hook_texts.append(remark.text)
-            self.notice("hook", f"{remark.headline}\n{remark.text}".strip()).failed = remark.failed
+            self.hook_texts.append(remark.text or remark.headline)
+            self.hook_notice = self.notice("hook", f"{remark.headline}\n{remark.text}".strip())
+            self.hook_notice.failed = remark.failed
 
     def _stop_hooks(self, record: Record) -> None:
         """It repeats the errors that have records of their own."""

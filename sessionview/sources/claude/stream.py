@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-from collections import deque
 from collections.abc import Set
 from functools import lru_cache
 
@@ -52,8 +51,6 @@ class Stream(Parser):
         self.is_cwd_settled = False
         self.is_prompted = False
         """Something that the model would reply to has been shown since its last reply."""
-        self.hook_texts: deque[str] = deque(maxlen=20)
-        """What hooks have said since then, because several records may repeat it."""
         # Of the record in hand:
         self.span: Span = (0, 0)
         self.uuid = ""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import zlib
+from collections import deque
 from typing import Any, NamedTuple
 
 from sessionview.model import Action, Block, Call, Span
@@ -60,6 +61,9 @@ class TypedStream(CallStream):
         """It awaits its output."""
         self.schedule: Block | None = None
         """It awaits its prompt."""
+        self.hook_notice: Block | None = None
+        self.hook_texts: deque[str] = deque(maxlen=20)
+        """What hooks have said since the last reply, because several records may repeat it."""
         self.hidden: _Hidden | None = None
         self.reported: set[int] = set()
 
@@ -189,15 +193,29 @@ class TypedStream(CallStream):
             self.notice("interrupt", text, index)
             self.facts.busy = False
         elif meaning == "feedback_hook":
-            headline, _, said = text.partition("\n")
-            self.hook_texts.append(text)
-            self._caused(self.notice("nudge", f"{headline.removesuffix(':')}\n{said}".strip(), index))
+            self._hook_feedback(text, index)
         elif meaning == "report":
             for number, report in enumerate(messages.reports(text)):
                 self._report(report, index, number)
         else:
             for number, message in enumerate(messages.messages(text, speaker.origin)):
                 self._caused(self.notice("message", message, index, number))
+
+    def _hook_feedback(self, text: str, index: int) -> None:
+        """It takes the place of a notice just before it that says the same."""
+        headline, _, said = text.partition("\n")
+        shown = f"{headline.removesuffix(':')}\n{said}".strip()
+        block = self.hook_notice
+        if block and block.id == self.latest_id and self.hook_texts and self.hook_texts[-1] in text:
+            block.sort = "nudge"
+            block.text = shown
+            block.failed = False
+            block.spans.append(self.span)
+            self.changed(block)
+        else:
+            block = self.notice("nudge", shown, index)
+        self.hook_texts.append(text)
+        self._caused(block)
 
     def _caused(self, block: Block) -> Block:
         """Take note of a block that the model may reply to."""
