@@ -60,6 +60,8 @@ class Viewer(InViewer, QuietApp[Outcome], inherit_bindings=False):
         self.main = MainScreen(Browser(Opening(session, directory or current_directory(), bool(directory), blamed)))
         self.last_session: Session | None = None
         """The one that was on screen when the viewer ended."""
+        self.queries: list[str] = []
+        """What was searched for in this run, the latest last."""
         self._until_first_frame = ExitStack()
         self._has_message = False
         self._owed: list[Worker[None]] = []

@@ -258,8 +258,8 @@ def test_leaving_in_mid_index_waits_for_no_worker_and_leaves_none(view, home, pa
 
 def test_a_search_whose_process_is_killed_stops_searching(view, home, pair, patched):
     stuck = (
-        "import os, pathlib, signal; from sessionview.index import spelling\n"
-        "spelling.respelled = lambda *_: os.kill(os.getpid(), signal.SIGKILL)"
+        "import os, pathlib, signal; from sessionview.ranking import widening\n"
+        "widening.respelled = lambda *_: os.kill(os.getpid(), signal.SIGKILL)"
     )
     screen = view(*pair, env=patched(stuck), sign="Reply one.")
     screen.press("/zebra", "process was ended")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 from textual.app import ComposeResult
@@ -17,6 +18,7 @@ from sessionview.query import Query
 from sessionview.render.rows import Line
 from sessionview.text import one_line
 from sessionview.transcript import Thread
+from sessionview.ui.input_queue import BEFORE_NEXT_KEY
 from sessionview.ui.widgets.base import InViewer
 from sessionview.ui.widgets.document import Document
 from sessionview.ui.widgets.document_view import DocumentView
@@ -166,6 +168,15 @@ class Page(InViewer, Widget):
         if finder.counts or finder.counted:
             finder.step(direction)
         elif not finder.step_within(direction):
-            return False
+            if not finder.query.is_topic:
+                return False
+            self.start(partial(self._count_and_step, finder, direction), BEFORE_NEXT_KEY)
         self.redraw()
         return True
+
+    async def _count_and_step(self, finder: Finder[Any], direction: int) -> None:
+        """A ranked session is one result, so `n` goes through all of its matches."""
+        await self.loaded.wait()
+        await finder.count(self.redraw)
+        finder.step(direction)
+        self.redraw()

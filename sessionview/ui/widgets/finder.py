@@ -54,7 +54,7 @@ class Finder(Generic[Item]):
         for item in self._from_cursor(self.document.findable()):
             text = self.document.text_of(item, self.query)
             if text is not None and await self._holds_words(text, pace):
-                if not self.counts and not self.counted:
+                if not self.item_id and not self.counted:
                     self.go_best(item)
                     self.answered.set()
                     found_first()
@@ -124,7 +124,7 @@ class Finder(Generic[Item]):
 
     def go_best(self, item: Item) -> bool:
         """Go to the match that says most about which place in the item is meant."""
-        if len(self.query.words) < 2:
+        if len(self.query.words) < 2 and not self.query.is_topic:
             return self.go(item, 0)
         texts = [piece.text for piece in self.document.open_pieces(item)]
         meant = self.query.best_index("\n".join(texts))
