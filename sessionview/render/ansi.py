@@ -10,7 +10,7 @@ from typing import TextIO
 from rich.color import ColorSystem
 
 from sessionview.render.palette import DARK, LIGHT, Depth, Palette
-from sessionview.render.rows import Row, plain
+from sessionview.render.rows import Line, Row, plain
 
 PIPE_WIDTH = 100
 _SYSTEMS = {"true": ColorSystem.TRUECOLOR, "256": ColorSystem.EIGHT_BIT}
@@ -63,10 +63,19 @@ class Printer:
 
     def print(self, rows: Iterable[Row]) -> None:
         for row in rows:
-            runs = row.runs(self.width) if row.tail or (row.fill and self.palette) else [*row.gutter, *row.body]
-            if palette := self.palette:
-                system = _SYSTEMS.get(palette.depth, ColorSystem.STANDARD)
-                text = "".join(palette.style(roles).render(text, color_system=system) for text, roles in runs)
-            else:
-                text = plain(runs).rstrip()
+            is_full_width = row.tail or (row.fill and self.palette)
+            runs = row.runs(self.width) if is_full_width else [*row.gutter, *row.body]
+            text = _coloured(runs, self.palette) if self.palette else plain(runs).rstrip()
             self.stream.write(text + "\n")
+
+
+def _coloured(runs: Line, palette: Palette) -> str:
+    system = _SYSTEMS.get(palette.depth, ColorSystem.STANDARD)
+    pieces = []
+    for text, roles in runs:
+        style = palette.style(roles)
+        if style.bgcolor and not style.color:
+            # The terminal's own ink may not be the theme's, and then could not be read on the theme's tint.
+            style = palette.style(f"paper {roles}")
+        pieces.append(style.render(text, color_system=system))
+    return "".join(pieces)

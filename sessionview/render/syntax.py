@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from itertools import chain, repeat
 from typing import TYPE_CHECKING
 
-from sessionview.render.rows import Line, Run
+from sessionview.render.rows import Line, Run, plain
 
 if TYPE_CHECKING:
     from pygments.lexer import Lexer
@@ -107,23 +108,31 @@ def without_colour() -> Iterator[None]:
 def colour(lines: list[str], language: str) -> list[Line]:
     """One styled line for each line given."""
     short = [line if len(line) <= LONGEST_LINE else "" for line in lines]
-    coloured: list[list[Run]] = [[]]
-    if language and _wanted and sum(map(len, short)) <= LONGEST_TEXT:
-        for _, token, text in _lexer(language).get_tokens_unprocessed("\n".join(short) + "\n"):
-            for index, part in enumerate(text.split("\n")):
-                if index:
-                    coloured.append([])
-                line, role = coloured[-1], _role(token)
-                if line and line[-1][1] == role:
-                    line[-1] = line[-1][0] + part, role
-                elif part:
-                    line.append((part, role))
-    coloured += [[]] * len(lines)
+    if not language or not _wanted or sum(map(len, short)) > LONGEST_TEXT:
+        return [[(line, "")] if line else [] for line in lines]
+    coloured = _lexed("\n".join(short) + "\n", language)
     # Colour must never change the text, whatever a lexer does.
-    return [
-        runs if "".join([text for text, _ in runs]) == line else [(line, "")]
-        for line, runs in zip(lines, coloured, strict=False)
-    ]
+    return [runs if plain(runs) == line else [(line, "")] for line, runs in zip(lines, chain(coloured, repeat([])), strict=False)]
+
+
+def _lexed(code: str, language: str) -> list[list[Run]]:
+    lines: list[list[Run]] = [[]]
+    for _, token, text in _lexer(language).get_tokens_unprocessed(code):
+        role = _role(token)
+        first, *later = text.split("\n")
+        _extend(lines[-1], first, role)
+        lines += [[(part, role)] if part else [] for part in later]
+    return lines
+
+
+def _extend(line: list[Run], text: str, role: str) -> None:
+    if not text:
+        return
+    last_text, last_role = line[-1] if line else ("", None)
+    if last_role == role:
+        line[-1] = last_text + text, role
+    else:
+        line.append((text, role))
 
 
 @cache

@@ -1,68 +1,133 @@
-"""The viewer's own two themes, and a palette for any of Textual's."""
+"""The themes: dark and light in our own colours, and the same two in the terminal's.
+
+Textual's other themes are not offered, since they say nothing of diffs, code or matches.
+"""
 
 from __future__ import annotations
 
 from typing import Any
 
 from textual.app import App
-from textual.color import Color
 from textual.theme import Theme
 
+from sessionview.render import contrast
 from sessionview.render.ansi import colour_depth, is_light
-from sessionview.render.palette import DARK, LIGHT, Colours, Palette, blend
+from sessionview.render.contrast import blend
+from sessionview.render.palette import DARK, LIGHT, Palette
+
+_HIGHLIGHTS = ("block-cursor", "block-cursor-blurred", "input-cursor")
 
 
-def _theme(name: str, colours: Colours) -> Theme:
+def _tinted(name: str, palette: Palette) -> Theme:
     """Textual's widgets in the palette's colours."""
+    colours = palette.colours
     paper = colours.background
     ink = colours.foreground
+    panel = blend(paper, ink, 0.12)
+    cursor = palette.roles["cursor"].removeprefix("on ")
+
+    def readable(colour: str) -> str:
+        return palette.legible(palette.legible(colour, paper), panel)
+
+    accent = readable(colours.accent)
+    muted = readable(palette.roles["muted"])
     variables = {
-        "border": colours.accent,
-        "border-blurred": blend(paper, ink, 0.4),
-        "foreground-muted": blend(paper, ink, 0.65),
+        "text": ink,
+        "text-muted": muted,
+        "text-disabled": muted,
+        "foreground-muted": muted,
+        "border": accent,
+        "border-blurred": palette.legible(palette.roles["faint"], paper, contrast.MARKS),
         "footer-background": paper,
-        "footer-key-foreground": colours.accent,
-        "footer-description-foreground": blend(paper, ink, 0.65),
+        "footer-key-foreground": accent,
+        "footer-description-foreground": muted,
         "scrollbar": blend(paper, ink, 0.25),
         "scrollbar-hover": blend(paper, ink, 0.45),
-        "scrollbar-active": colours.accent,
-        "block-cursor-background": blend(paper, colours.accent, 0.2),
+        "scrollbar-active": accent,
+        "block-cursor-background": cursor,
         "block-cursor-foreground": ink,
+        "block-cursor-blurred-background": panel,
+        "block-cursor-blurred-foreground": ink,
+        "input-selection-background": cursor,
     }
     return Theme(
         name,
-        colours.accent,
-        warning=colours.yellow,
-        error=colours.red,
-        success=colours.green,
+        accent,
+        accent=accent,
+        warning=readable(colours.yellow),
+        error=readable(colours.red),
+        success=readable(colours.green),
         foreground=ink,
         background=paper,
         surface=paper,
-        dark=colours is DARK,
+        panel=panel,
+        dark=colours.is_dark,
         variables=variables,
     )
 
 
-OWN = [_theme("dark", DARK), _theme("light", LIGHT)]
+def _basic(name: str, palette: Palette) -> Theme:
+    """Whatever stands out is in reverse, which is readable whatever the terminal's colours are, and without any."""
+    default = "ansi_default"
+    accent = f"ansi_{palette.hues.accent}"
+    in_default = (
+        *("text", "text-muted", "text-disabled", "foreground-muted", "ansi-background", "ansi-foreground"),
+        *("footer-background", "footer-description-foreground", "block-hover-background", "button-foreground"),
+        *(f"{part}-{layer}" for part in _HIGHLIGHTS for layer in ("foreground", "background")),
+    )
+    variables = {
+        **dict.fromkeys(in_default, default),
+        **dict.fromkeys(("border", "footer-key-foreground", "scrollbar-hover", "scrollbar-active"), accent),
+        **dict.fromkeys(("border-blurred", "scrollbar"), "ansi_bright_black"),
+        **dict.fromkeys(("block-cursor-text-style", "input-cursor-text-style", "button-focus-text-style"), "reverse"),
+        "block-cursor-blurred-text-style": "bold",
+        "input-selection-foreground": "ansi_black",
+        "input-selection-background": "ansi_cyan",
+    }
+    return Theme(
+        name,
+        accent,
+        secondary=accent,
+        accent=accent,
+        warning=f"ansi_{palette.hues.yellow}",
+        error=f"ansi_{palette.hues.red}",
+        success=f"ansi_{palette.hues.green}",
+        foreground=default,
+        background=default,
+        surface=default,
+        panel=default,
+        boost=default,
+        dark=palette.colours.is_dark,
+        ansi=True,
+        variables=variables,
+    )
 
 
-def first_theme(chosen: str) -> str:
-    """With few colours or none, the terminal's own are the only ones that are sure to be readable."""
-    shade = "light" if is_light(chosen) else "dark"
-    return f"ansi-{shade}" if colour_depth() in ("16", "none") else chosen or shade
+def available() -> list[Theme]:
+    """With few colours or none, only the terminal's own are sure to be readable."""
+    depth = colour_depth()
+    themes = []
+    for shade, colours in ("dark", DARK), ("light", LIGHT):
+        if depth in ("true", "256"):
+            themes.append(_tinted(shade, Palette(colours, depth)))
+        themes.append(_basic(f"ansi-{shade}", Palette(colours, "16")))
+    return themes
 
 
 def install(app: App[Any], chosen: str) -> None:
-    for theme in OWN:
+    """A name that is not on offer gives a theme of the same shade."""
+    themes = {theme.name: theme for theme in available()}
+    for theme in themes.values():
         app.register_theme(theme)
-    name = first_theme(chosen)
-    app.theme = name if name in app.available_themes else first_theme("")
+    shade = "light" if is_light(chosen) else "dark"
+    app.theme = next(name for name in (chosen, shade, f"ansi-{shade}") if name in themes)
+    for name in app.available_themes.keys() - themes.keys():
+        app.unregister_theme(name)
     app.stylesheet.set_variables(app.get_css_variables())
 
 
 def palette_of(theme: Theme) -> Palette:
-    colours, depth = DARK if theme.dark else LIGHT, colour_depth()
-    if theme.ansi or depth in ("16", "none"):
-        return Palette(colours, "none" if depth == "none" else "16")
-    given = {"background": theme.background, "foreground": theme.foreground, "accent": theme.primary}
-    return Palette(colours._replace(**{name: Color.parse(value).hex6 for name, value in given.items() if value}), depth)
+    depth = colour_depth()
+    if theme.ansi and depth != "none":
+        depth = "16"
+    return Palette(DARK if theme.dark else LIGHT, depth)
