@@ -204,4 +204,5 @@ class Overview:
                     subagent.task = call.text
             if subagent.turn:
                 subagent.turn.subagents += 1
+                subagent.turn.delegated += subagent.cost.dollars
         self.subagents = sorted(subagents, key=lambda subagent: subagent.cost.dollars, reverse=True)

@@ -43,6 +43,8 @@ class Turn:
     cost: Cost = field(default_factory=Cost)
     """Without its subagents'."""
     subagents: int = 0
+    delegated: float = 0
+    """What its subagents cost."""
     added: int = 0
     removed: int = 0
     commits: int = 0

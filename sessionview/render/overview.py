@@ -113,7 +113,8 @@ def _results(turn: Turn) -> Iterator[Line]:
     if turn.commits:
         yield [(words.counted(turn.commits, "commit"), "warn")]
     if turn.subagents:
-        yield [(words.counted(turn.subagents, "subagent"), "type")]
+        cost = f" {words.money(turn.delegated)}" if turn.delegated else ""
+        yield [(words.counted(turn.subagents, "subagent") + cost, "type")]
     if turn.compactions:
         yield [("↓ compacted", "warn")]
 

@@ -38,6 +38,8 @@ def index(rig, runs):
 
 
 def cache(rig, runs):
+    """From nothing, since another row may have left the index of a second root."""
+    rig.cool()
     rig.warm()
     report("Cache on disk, of the history", 100 * rig.cache_bytes() / rig.bytes, must=10, goal=7, unit="%")
 
