@@ -29,6 +29,7 @@ class Context(NamedTuple):
     cwd: str
     picture: Callable[[Block], Picture]
     colour: bool = True
+    side_by_side: bool = False
 
 
 def is_band(block: Block) -> bool:
@@ -112,7 +113,7 @@ def layout(block: Block, fold: Fold, context: Context) -> list[Piece]:
         return _compaction(block, arrow, fold)
     if block.kind == "notice" or not block.call:
         return _notice(block, arrow, fold)
-    return _call(block, block.call, arrow, fold, context.cwd)
+    return _call(block, block.call, arrow, fold, context)
 
 
 def undone(pieces: list[Piece]) -> list[Piece]:
@@ -185,18 +186,20 @@ def _first_line(text: str) -> str:
     return one_line(text.lstrip()[: plaintext.CHUNK].partition("\n")[0])
 
 
-def _call(block: Block, call: Call, arrow: Run, fold: Fold, cwd: str) -> list[Piece]:
+def _call(block: Block, call: Call, arrow: Run, fold: Fold, context: Context) -> list[Piece]:
     if block.kind == "command":
         heading = _command_heading(block, call, arrow, fold)
     elif fold != "closed" and call.action == "question" and tools.answers(call):
         heading = _heading([arrow, (tools.name_of(call), "bold")], ())
     else:
         is_repeated = fold == "open" and call.action == "bash"
-        target = one_line(call.note) if is_repeated else tools.target_of(block, call, cwd)
+        target = one_line(call.note) if is_repeated else tools.target_of(block, call, context.cwd)
         lead = [arrow, (tools.name_of(call) + "  ", "bold")]
         outcome = tools.outcome_of(block, call)
         heading = _heading(lead, [(target, "")], outcome, keep_end=call.action in ("read", "edit"))
-    body = [] if fold == "closed" else tools.body_of(block, call, cwd, brief=fold == "brief")
+    body = []
+    if fold != "closed":
+        body = tools.body_of(block, call, context.cwd, brief=fold == "brief", side_by_side=context.side_by_side)
     if fold == "brief":
         body = _shortened(body, BRIEF_LINES if block.failed or block.kind == "command" else BRIEF_EDIT_LINES)
     return [heading, *indented([*body, *_remarks(call, fold)], INDENT)]

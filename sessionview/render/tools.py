@@ -122,17 +122,19 @@ def _findings(output: str, lines: int) -> str:
     return words.counted(found, "result")
 
 
-def body_of(block: Block, call: Call, cwd: str, brief: bool = False) -> list[Piece]:
+def body_of(block: Block, call: Call, cwd: str, brief: bool = False, side_by_side: bool = False) -> list[Piece]:
     """Everything that there is to see. A brief body leaves out what the row above it already says."""
     result = _result(block, call, cwd)
     if block.kind == "command":
         return [*_typed(block, call), *result]
     if brief and block.failed:
         return result
+    is_proposed = call.action == "edit" and (block.failed or call.output is None)
+    diffs = _diffs(call, cwd, applied=not is_proposed, side_by_side=side_by_side)
+    if is_proposed and call.diffs:
+        return [*result, line_piece([("Proposed, not applied:", "warn")]), *diffs]
     if call.action == "edit" and call.diffs:
-        if block.failed or call.output is None:
-            return [*result, line_piece([("Proposed, not applied:", "warn")]), *_diffs(call, cwd, applied=False)]
-        return _diffs(call, cwd, applied=True) or result
+        return diffs or result
     if brief and call.items and call.action == "question":
         return [_answer(mark, text) for mark, text in call.items if mark != "open"]
     if call.items:
@@ -141,7 +143,7 @@ def body_of(block: Block, call: Call, cwd: str, brief: bool = False) -> list[Pie
     asked = _asked(block, call, cwd)
     if asked and result and call.action != "bash":
         asked.append(line_piece(()))
-    return [*asked, *result, *_diffs(call, cwd, applied=True)]
+    return [*asked, *result, *diffs]
 
 
 def _typed(block: Block, call: Call) -> list[Piece]:
@@ -196,14 +198,14 @@ def _result(block: Block, call: Call, cwd: str) -> list[Piece]:
     return plaintext.output(output, "muted" if call.action == "plan" else "", words=call.action != "bash")
 
 
-def _diffs(call: Call, cwd: str, *, applied: bool) -> list[Piece]:
+def _diffs(call: Call, cwd: str, *, applied: bool, side_by_side: bool) -> list[Piece]:
     changes = call.diffs or []
     pieces = []
     for change in changes:
         if call.action != "edit" or len(changes) > 1:
             path = words.short_path(change.path, cwd)
             pieces.append(line_piece([(path + "  ", "bold"), *diff.counts(*change.counts)]))
-        pieces += diff.pieces(change, applied)
+        pieces += diff.pieces(change, applied, side_by_side)
     return pieces
 
 

@@ -68,8 +68,6 @@ def without_reminders(text: str) -> str:
 
 def wrappers(text: str) -> Iterator[Wrapper]:
     """The client's outermost tags. One that is never closed, or stands in code, was typed by a person."""
-    if "</" not in text:
-        return
     unclosed: set[str] = set()
     in_code = False
     position = 0
@@ -90,7 +88,10 @@ def wrappers(text: str) -> Iterator[Wrapper]:
 
 def classify(text: str, *, is_human: bool) -> tuple[Meaning, str]:
     """What a text block of a `user` record is, and its text without context. `is_human` if its `origin` says so."""
-    text = _without_context(text.strip(), _CONTEXT_TAGS if is_human else _CONTEXT_TAGS + _AUTOMATION_TAGS)
+    text = text.strip()
+    has_tags = "<" in text and "</" in text
+    if has_tags:
+        text = _without_context(text, _CONTEXT_TAGS if is_human else _CONTEXT_TAGS + _AUTOMATION_TAGS)
     if text.startswith(_CAVEAT):
         return "context", ""
     if not text or (not is_human and _is_bookkeeping(text)):
@@ -99,6 +100,8 @@ def classify(text: str, *, is_human: bool) -> tuple[Meaning, str]:
         return "interrupt", "Interrupted by the user"
     if not is_human and _HOOK_FEEDBACK.match(text):
         return "feedback_hook", text
+    if not has_tags:
+        return "prompt", text
     for wrapper in wrappers(text):
         starts_line = wrapper.start == 0 or (not is_human and text[wrapper.start - 1] == "\n")
         if wrapper.tag in _COMMAND_TAGS and starts_line:
