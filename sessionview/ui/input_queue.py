@@ -108,7 +108,7 @@ class InputQueue:
 
     def _after_paint(self) -> asyncio.Future[None]:
         painted = asyncio.get_running_loop().create_future()
-        self._app.screen.call_after_refresh(painted.set_result, None)
+        self._app.screen.call_after_refresh(lambda: painted.set_result(None))
         return painted
 
     async def _finish_awaited_work(self, event: events.Event | None = None) -> None:
@@ -157,5 +157,5 @@ async def drained(node: DOMNode) -> None:
     if task is None:
         return
     done = asyncio.get_running_loop().create_future()
-    node.call_later(done.set_result, None)
+    node.call_later(lambda: done.set_result(None))
     await asyncio.wait([done, task], return_when=asyncio.FIRST_COMPLETED)

@@ -61,6 +61,7 @@ class Landing(NamedTuple):
 class Page(InViewer, Widget):
     """A document about a session. A subclass gives `load`, and may give captions, a `target` and keys of its own."""
 
+    BLANK = True
     crumb = ""
     """Its name in the reader's title."""
     stands_alone = False

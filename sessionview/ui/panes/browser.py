@@ -42,6 +42,8 @@ class Opening(NamedTuple):
 
 
 class Browser(InViewer, Widget):
+    BLANK = True
+
     def __init__(self, opening: Opening) -> None:
         super().__init__()
         self.navigator = Navigator(self._show)

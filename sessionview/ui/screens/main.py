@@ -6,7 +6,9 @@ from collections.abc import Callable
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal
+from textual.reactive import Reactive
 from textual.screen import Screen
+from textual.widget import Widget
 
 from sessionview.model import Problem, Session
 from sessionview.render.rows import Run, cells
@@ -36,6 +38,9 @@ class MainScreen(InViewer, Screen[None], inherit_bindings=False):
         *keys.bindings("star", "name", "hide", "archive", "demo", help="help", quit="quit"),
         *keys.forwarded("on_page", *PAGE_ACTIONS),
     ]
+
+    focused: Reactive[Widget | None] = Reactive(None, repaint=False)
+    """Screen's own has the whole terminal drawn again whenever the focus moves."""
 
     def __init__(self, browser: Browser) -> None:
         super().__init__()

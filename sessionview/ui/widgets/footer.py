@@ -19,7 +19,7 @@ class HintFooter(Footer):
     """It leaves out the last hints before those that always show, and is rebuilt only when its hints change."""
 
     def __init__(self) -> None:
-        super().__init__(show_command_palette=False, compact=True)
+        super().__init__(show_command_palette=False)
         self._actions: dict[str, str] = {}
         """The word for each action that shows."""
 
