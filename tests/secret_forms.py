@@ -140,6 +140,101 @@ my password is @@
 The password for the staging database is @@, thanks
 **Password:** `@@`
 Username: ada⏎Password: @@
+MARIADB_ROOT_PASSWORD: @@
+GF_SECURITY_ADMIN_PASSWORD = @@
+ansible_become_pass: @@
+set DB_PASSWORD=@@
+$env:DB_PASSWORD = "@@"
+setenv MAIL_PASS @@
+variable "db_password" {⏎  default = "@@"⏎}
+master_password = "@@"
+storePassword '@@'
+storePassword=@@
+'PASSWORD': '@@',
+auth: { user: 'ada', pass: '@@' }
+<Password>@@</Password>
+<input type="password" value="@@">
+<add name="Db" connectionString="Data Source=x;Uid=sa;Pwd=@@" />
+private static final String DB_PASS = "@@";
+let password = "@@".to_string();
+val keystorePassword = "@@"
+props.put("sasl.password", "@@");
+bcrypt.hashpw(b"@@", salt)
+User.create!(email: "a@b.c", password: "@@")
+:password => "@@"
+curl -d "username=ada&password=@@" https://a.invalid/login
+curl --data '{"password":"@@"}' https://a.invalid
+wget --http-password=@@ https://a.invalid
+mysqladmin -u root password @@
+mysql --user=root --password=@@
+psql "host=db password=@@"
+amqp://guest:@@@mq:5672/
+mongodb+srv://app:@@@c0.a.invalid/db
+jdbc:mysql://db/app?user=a&password=@@
+helm install db chart --set auth.rootPassword=@@
+az sql server create --admin-password @@ --name a
+aws rds create-db-instance --master-user-password @@
+java -Djavax.net.ssl.keyStorePassword=@@ -jar a.jar
+gpg --batch --passphrase @@ -d a.gpg
+net use Z: \\srv\share /user:ada @@
+http -a ada:@@ a.invalid
+mount -t cifs //a/b /mnt -o username=ada,password=@@
+wpa_passphrase=@@
+CREATE ROLE app LOGIN PASSWORD '@@';
+The wifi password is @@
+pw: @@
+Temporary password: @@
+user ada, password "@@"
+login: ada / password: @@
+WORDPRESS_DB_PASSWORD=@@
+RABBITMQ_DEFAULT_PASS: "@@"
+declare -x LDAP_BIND_PW="@@"
+Environment="DB_PASSWORD=@@"
+ARG NPM_PASS=@@
+adminPassword: @@  # change me
+db.pass=@@
+  "passwd" : "@@"
+{'username': 'bob', 'password': '@@'}
+password='@@', database='x')
+<entry key="password">@@</entry>
+<server><id>a</id><password>@@</password></server>
+<db pass="@@"/>
+string pwd = "@@";
+const PASSWORD = '@@'
+self._password = "@@"
+config.password = @"@@";
+Password: "@@",
+local password = "@@"
+my $pass = '@@';
+@password = "@@"
+new PDO($dsn, 'root', '@@');
+mysqli_connect("localhost", "root", "@@", "db");
+ssh.connect(host, username="pi", password="@@")
+Redis(host="a", password='@@')
+WiFi.begin("home", "@@");
+ftp://bob:@@@files.invalid/
+DATABASE_URL="mysql://root:@@@127.0.0.1:3306/app"
+http_proxy=http://bob:@@@proxy:3128
+sudo mysql -uroot -p@@ -e "show databases"
+docker exec db mysql -u app -p"@@"
+curl -k -u elastic:@@ https://localhost:9200
+wget --user bob --password @@ a.invalid
+svn co --username bob --password '@@' a
+influx -username a -password @@
+twine upload -u bob -p @@ dist/*
+oc login -u dev -p @@
+ansible-playbook a.yml -e "ansible_password=@@"
+terraform apply -var="db_password=@@"
+useradd -p @@ bob
+xfreerdp /u:bob /p:@@ /v:host
+SET PASSWORD = '@@';
+db.createUser({user: "a", pwd: "@@"})
+the root password is: @@
+Password for bob is @@
+admin pw is @@
+- Password: `@@`
+user: bob, pass: @@
+The passphrase I used was "@@"
 """,
     ),
     *_forms(
@@ -154,6 +249,13 @@ the creds are ada:@@
 name,password,role⏎ada,@@,admin
 pass: @@
 nmcli dev wifi connect Home password @@
+cy.get('#password').type('@@')
+await page.fill('input[name=password]', '@@');
+INSERT INTO users (name, password) VALUES ('ada', '@@');
+AUTH @@
+[Note] A temporary password is generated for root@localhost: @@
+enable secret @@
+Try logging in with the password @@.
 """,
     ),
     *_forms(
@@ -188,6 +290,73 @@ Here is my API key: @@
 my token is @@.
 The secret is `@@`
 Use this key @@ for now
+OPENWEATHER_APPID_KEY=@@
+NEXTAUTH_SECRET=@@
+DD_API_KEY=@@ ./run
+client-certificate: a⏎    token: @@
+oauth_token: @@
+"refresh_token":"@@"
+apiKey: '@@',
+new OpenAI({ apiKey: "@@" })
+stripe.api_key = "@@"
+Client("AC123", auth_token="@@")
+jwt.sign(payload, "@@")
+<apiKey>@@</apiKey>
+<string name="maps_key">@@</string>
+<meta name="csrf-token" content="@@">
+x-goog-api-key: @@
+X-Auth-Token: @@
+Proxy-Authorization: Basic @@
+req.Header.Set("Authorization", "Bearer @@")
+document.cookie = "session=@@; path=/"
+cookies={"sessionid": "@@"}
+https://a.invalid/map?key=@@
+https://a.invalid/cb#access_token=@@&x=1
+https://b.s3.invalid/o?X-Amz-Signature=@@
+git clone https://x-access-token:@@@a.invalid/r.git
+npm config set //r.invalid/:_authToken @@
+heroku config:set SECRET_TOKEN=@@
+ngrok config add-authtoken @@
+kubeadm join 10.0.0.1:6443 --token @@
+Root Token: @@
+Unseal Key 1: @@
+Your new API key is:⏎⏎    @@
+here's the token @@
+MAPBOX_ACCESS_TOKEN=@@
+SUPABASE_SERVICE_ROLE_KEY=@@
+ENCRYPTION_KEY = '@@'
+COOKIE_SIGNING_KEY: @@
+license_key: @@
+webhook-secret: "@@"
+  tls.key: @@
+"SecretAccessKey": "@@",
+"SessionToken": "@@"
+"bearerToken":"@@"
+consumer_key="@@"
+let apiKey: String = "@@"
+const KEY = "@@";
+openai.api_key = '@@'
+Fernet(b"@@")
+<token>@@</token>
+<meta-data android:name="com.google.API_KEY" android:value="@@"/>
+> authorization: bearer @@
+api-key: @@
+X-Vault-Token: @@
+X-CSRFToken: @@
+-H "Cookie: connect.sid=@@"
+< set-cookie: remember_me=@@; Secure
+https://a.invalid/data?appid=@@
+https://a.invalid/x?client_id=1&client_secret=@@
+wss://a.invalid/ws?token=@@
+https://a.invalid/reset?auth=@@
+docker swarm join --token @@ 10.0.0.1:2377
+gitlab-runner register --registration-token @@
+fly secrets set MASTER_KEY=@@
+The API key for production is @@
+token -> @@
+Generated secret: @@
+Use the following token to authenticate: @@
+My OpenAI key's @@
 """,
     ),
     *_forms([RANDOM, HEX], "https://@@@example.invalid/a.git\nhttps://discord.com/api/webhooks/123/@@"),
@@ -263,4 +432,59 @@ docker run -u 1000:1000 -p 8080:80 image
 Set-Cookie: theme=dark; Path=/; Max-Age=360000
 task-runner-0123456789abcdefghijklmn
 auth_test.go:93: token mismatch
+password = hash_password(raw)
+token = tokens[i]
+const secret = config.get('secret');
+key = f"{user}:{day}"
+if not password:
+password_confirmation: params[:password]
+export TOKEN="$1"
+token: Token::Ident(name),
+"total_tokens": 48211
+ssh-keygen -t ed25519 -f ~/.ssh/id_ed25519
+Permission denied (publickey,password).
+password authentication failed for user "ada"
+FATAL: invalid token: signature expired
+Unexpected token: '}' at line 3
+KeyError: 'user_id'
+integrity sha512-9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08
+secretName: tls-cert
+secretKeyRef:
+key: database-url
+password = models.CharField(max_length=128)
+password VARCHAR(255) NOT NULL,
+<input type="password" name="password" />
+id-token: write
+The secret is to keep functions small.
+The token is JWT-encoded.
+keywords = ["cli", "tui"]
+monkey: banana123
+passenger_count = 1234
+bypass=enabled2
+apiKey: process.env.API_KEY!,
+password = args.password
+secret = secrets.token_hex(32)
+const key = Object.keys(map)[0];
+token = None
+pass
+password_field.send_keys(password)
+key: ${{ runner.os }}-node-${{ hashFiles('**/package-lock.json') }}
+SECRET_KEY = env("SECRET_KEY")
+echo "Password: $PASSWORD"
+tokens: 15234
+Key: Ctrl+Shift+P
+passwordMinLength: 8
+The password must be at least 12 characters.
+Reset your password at https://a.invalid/reset
+key = "user_settings"
+token.type === "Identifier"
+git commit -m "fix: token refresh on 401"
+SHA256:nThbg6kXUpJWGl7E1IGOCspRomTxdCARLviKw6E5SY8
+ETag: "33a64df551425fcc55e4d42a148795d9f25f89d4"
+PasswordAuthentication no
+password: z.string().min(8),
+secret: true
+ssh -i key.pem ubuntu@10.0.0.1
+api_key: Optional[str] = Field(default=None)
+Tests: 3 passed, 1 failed
 """.strip("\n").split("\n")

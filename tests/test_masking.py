@@ -6,6 +6,8 @@ import time
 from urllib.parse import quote
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from sessionview.demo.script import Script
 from sessionview.export.documents import document
@@ -34,6 +36,29 @@ def test_the_whole_value_is_masked_in_every_form_and_nothing_else():
     cases = [(form, form.replace("@@", value, 1)) for form, values in FORMS for value in values]
     wrong = [text for form, text in cases if Masker().text(text) != form.replace("@@", MASK, 1)]
     assert wrong == []
+
+
+@pytest.mark.parametrize(
+    "wrapped",
+    [
+        lambda text: "\r\n".join(["before", *text.split("\n"), "after"]),
+        lambda text: "\n".join(f"{number:6}→{line}" for number, line in enumerate(text.split("\n"), 8)),
+        lambda text: json.dumps({"output": f"before\n{text}\nafter"}),
+    ],
+    ids=["crlf", "listing", "json"],
+)
+def test_forms_are_known_as_tools_return_them(wrapped):
+    texts = [wrapped(form.replace("@@", MIXED, 1)) for form, values in FORMS if MIXED in values]
+    assert [text for text in texts if MIXED in Masker().text(text)] == []
+
+
+FRAGMENTS = [*"\n\r\t \"'`\\=:;,@|<>()[]{}$&é\ud800", "password", "key", "curl -u ", "://", "\x1b[1m", MIXED, RANDOM]
+
+
+@settings(max_examples=500, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+@given(st.lists(st.sampled_from(FRAGMENTS), max_size=20).map("".join))
+def test_any_text_keeps_its_lines(text):
+    assert Masker().text(text).count("\n") == text.count("\n")
 
 
 def test_code_hashes_counts_and_sentences_stay_readable():

@@ -6,12 +6,17 @@ import re
 
 from sessionview.text import clean
 
+_SPECIAL = re.compile(r"[\\`*\[\]<|~_&]")
+_LIST_NUMBER = re.compile(r"^(\d+)([.)](?:\s|$))")
 _MARKUP = re.compile(r"[\\`*\[\]<|]|~(?!/)|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|^[#>=-]|^\+(?!\d)")
 
 
 def literal(line: str) -> str:
     """One line of Markdown that reads as exactly this text."""
-    return re.sub(r"^(\d+)([.)](?:\s|$))", r"\1\\\2", _MARKUP.sub(r"\\\g<0>", flat(line)))
+    line = flat(line)
+    if line[:1].isalpha() and not _SPECIAL.search(line):
+        return line
+    return _LIST_NUMBER.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", line))
 
 
 def code_span(text: str) -> str:
@@ -37,5 +42,7 @@ def flat(text: str) -> str:
 
 
 def _ticks(text: str, fewest: int) -> str:
-    longest_inside = max(map(len, re.findall("`+", text)), default=0)
+    if "`" not in text:
+        return "`" * fewest
+    longest_inside = max(map(len, re.findall("`+", text)))
     return "`" * max(fewest, longest_inside + 1)

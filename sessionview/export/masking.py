@@ -12,7 +12,7 @@ from itertools import pairwise
 
 from sessionview.export import secrets
 from sessionview.export.rewriting import rewritten
-from sessionview.export.secrets import Secret
+from sessionview.export.secrets import Extent
 from sessionview.export.secrets.known import KnownSecrets
 from sessionview.export.secrets.names import is_secret, meaning_of
 from sessionview.model import Block, Session
@@ -22,6 +22,8 @@ MASK = "[masked]"
 
 _UNSEEN = re.compile(rf"{ESCAPE.pattern}|\\(?=[_/*-])")
 """What is gone once a text is shown: terminal codes, and the escapes of Markdown and JSON."""
+_JSON_ESCAPE = re.compile(r'\\([nrt"\\])')
+_UNESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
 
 
 class Masker:
@@ -29,7 +31,7 @@ class Masker:
 
     def __init__(self, enabled: bool = True) -> None:
         self.enabled = enabled
-        self._found: dict[str, list[Secret]] = {}
+        self._found: dict[str, list[Extent]] = {}
         """For each text that was read, where it gives secrets away."""
         self._known = KnownSecrets()
         self._masked: set[str] = set()
@@ -65,7 +67,7 @@ class Masker:
         if not found:
             return text
         merged = _merged(found)
-        self._masked.update(secret.part_of for secret in merged)
+        self._masked.update(secret.credential for secret in merged)
         return _blanked(text, merged)
 
     def _read(self, text: str, name: str = "") -> str:
@@ -76,19 +78,29 @@ class Masker:
         seen = _UNSEEN.sub("", text)
         places = _merged(list(secrets.find(seen)))
         if named_secret and not (places and "\n" in text):
-            places = [Secret(0, len(seen))]
+            places = [Extent(0, len(seen))]
         self._found[text] = []
         for secret in places:
             value = seen[secret.start : secret.stop]
-            credential = self._known.add(value, secret.part_of or value)
-            self._found[text].append(secret._replace(part_of=credential))
+            credential = self._known.add(value, secret.credential or value)
+            self._found[text].append(secret._replace(credential=credential))
+        self._read_unescaped(seen)
         return text
 
+    def _read_unescaped(self, text: str) -> None:
+        """Tools often return a file as a JSON string. What it gives away is then masked by its escaped spelling."""
+        if "\\n" not in text and '\\"' not in text:
+            return
+        plain = _JSON_ESCAPE.sub(lambda escape: _UNESCAPED.get(escape[1], escape[1]), text)
+        for secret in _merged(list(secrets.find(plain))):
+            value = plain[secret.start : secret.stop]
+            self._known.add(value, secret.credential or value)
 
-def _merged(found: list[Secret]) -> list[Secret]:
+
+def _merged(found: list[Extent]) -> list[Extent]:
     """In order, with those that overlap as one."""
-    merged: list[Secret] = []
-    for secret in sorted(found, key=lambda secret: (secret.start, -secret.stop, not secret.part_of)):
+    merged: list[Extent] = []
+    for secret in sorted(found, key=lambda secret: (secret.start, -secret.stop, not secret.credential)):
         if merged and secret.start < merged[-1].stop:
             merged[-1] = merged[-1]._replace(stop=max(merged[-1].stop, secret.stop))
         else:
@@ -96,7 +108,7 @@ def _merged(found: list[Secret]) -> list[Secret]:
     return merged
 
 
-def _blanked(text: str, found: list[Secret]) -> str:
+def _blanked(text: str, found: list[Extent]) -> str:
     """The secrets' places are those in the text as it is seen, so the unseen characters are counted back in."""
     places = []
     shifts = [0]

@@ -9,14 +9,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from sessionview.export.secrets import commands, named, places, shapes, tables
-from sessionview.export.secrets.values import Secret
+from sessionview.export.secrets.values import Extent
 
-__all__ = ["Secret", "find"]
+__all__ = ["Extent", "find"]
 
 _FINDERS = (shapes.find, named.find, places.find, commands.find, tables.find)
 
 
-def find(text: str) -> Iterator[Secret]:
+def find(text: str) -> Iterator[Extent]:
     """In no order, and they may overlap."""
     # One character for each, so that a place in the one is the same place in the other.
     lower = text.encode("ascii", "replace").lower().decode()

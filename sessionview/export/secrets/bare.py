@@ -8,8 +8,8 @@ from sessionview.export.secrets.names import Meaning, is_secret
 from sessionview.export.secrets.values import (
     CUE,
     REACH,
+    Extent,
     Look,
-    Secret,
     has_small_words,
     line_before,
     look_of,
@@ -24,7 +24,7 @@ _MARGIN = re.compile(
 _WORD = re.compile(r"(?:\\ |\S)++")
 _WORD_IN_STRING = {quote: re.compile(rf"(?:(?!\\[nr{quote}])[^\s{quote}])++") for quote in "\"'`"}
 _PHRASE_IN_STRING = {quote: re.compile(rf"(?:(?!\\[nr{quote}])[^\n{quote}])++") for quote in "\"'`"}
-_PARAMETER = re.compile(r"""[^\s&#"'`<>\\]++""")
+_PARAMETER = re.compile(r"""(?:(?![&#](?:amp;)?[\w.\[\]-]{1,40}+=|&["'`$])[^\s"'`<>\\])++""")
 _PROPERTY = re.compile(r"""(?:\{[^{}\n]*+\}|[^;\n"`\\])++""")
 _NEXT_SETTING = re.compile(r"[&;,][A-Za-z_][\w ]{0,30}=")
 _COMMENT = re.compile(r"\s(?:#|//|\(|— )|\s\s")
@@ -43,7 +43,7 @@ _TYPE = re.compile(
 )
 
 
-def value_at(text: str, name: Secret, start: int, meaning: Meaning) -> Secret | None:
+def value_at(text: str, name: Extent, start: int, meaning: Meaning) -> Extent | None:
     """The secret that starts here, if it is one. `name` is where its name stands."""
     before = line_before(text, name.start)
     rest = text[start : start + REACH].partition("\n")[0].rstrip()
@@ -62,7 +62,7 @@ def value_at(text: str, name: Secret, start: int, meaning: Meaning) -> Secret | 
     stop = start + len(value)
     if len(value) == REACH and (more := _WORD_IN_STRING['"'].match(text, stop)):
         stop = more.end()
-    return Secret(start, stop)
+    return Extent(start, stop)
 
 
 def _rest_of_line(rest: str, separator: str, meaning: Meaning) -> str:
@@ -75,7 +75,8 @@ def _rest_of_line(rest: str, separator: str, meaning: Meaning) -> str:
         return word
     if look_of(word) is Look.RANDOM or meaning is Meaning.POSSIBLE:
         return word
-    if ":" in separator and (has_small_words(phrase) or meaning is not Meaning.PASSWORD):
+    is_setting = separator == "=" or (meaning is Meaning.PASSWORD and not has_small_words(phrase))
+    if not is_setting:
         return without_punctuation(word) if look_of(word) >= Look.MIXED else ""
     return phrase
 

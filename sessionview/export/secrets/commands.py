@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from ahocorasick_rs import AhoCorasick, MatchKind
 
 from sessionview.export.secrets.places import cookies
-from sessionview.export.secrets.values import Look, Secret, look_of, quoted_at, starts_word
+from sessionview.export.secrets.values import Extent, Look, look_of, quoted_at, starts_word
 
 _ARGUMENT = r"""(?:'[^'\n]{0,200}+'|"[^"\n]{0,400}+"|[^\s|;&]{1,400}+)"""
 _SPACE = r"(?: |\\\r?\n|\t){1,40}+"
@@ -26,6 +26,8 @@ _BEFORE_PASSWORD = {
     "redis-cli valkey-cli": rf"{_OTHERS}(?:-a|AUTH|auth) ",
     "ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami ldappasswd security": rf"{_OTHERS}-w ?",
     "openssl": rf"{_OTHERS}(?:-k |-pass(?:in|out|word)? pass:|passwd{_FLAGS})",
+    "useradd usermod": rf"{_OTHERS}-p ",
+    "xfreerdp": rf"{_OTHERS}/p:",
     "ssh-keygen": rf"{_OTHERS}-[NP] ",
     "htpasswd": rf"(?= -\w{{0,5}}b| -\w{{1,5}} -\w{{0,5}}b)(?:(?= -\w{{0,5}}n){_FLAGS}{_ONE}|{_FLAGS}{_ONE}{_ONE})",
     "wpa_passphrase add_user change_password": rf"{_SPACE}{_ONE}",
@@ -65,13 +67,13 @@ _COMMANDS = AhoCorasick(
 )
 
 
-def find(text: str, lower: str) -> Iterator[Secret]:
+def find(text: str, lower: str) -> Iterator[Extent]:
     for secret in _candidates(text, lower):
         if secret and look_of(text[secret.start : secret.stop]) >= Look.WORDS:
             yield secret
 
 
-def _candidates(text: str, lower: str) -> Iterator[Secret | None]:
+def _candidates(text: str, lower: str) -> Iterator[Extent | None]:
     for _, start, stop in _COMMANDS.find_matches_as_indexes(lower):
         if not starts_word(text, start):
             continue
@@ -92,14 +94,14 @@ def _lead(form: re.Pattern[str] | None, text: str, start: int) -> re.Match[str] 
     return form.match(text, start) if form else None
 
 
-def _argument(text: str, start: int) -> Secret | None:
+def _argument(text: str, start: int) -> Extent | None:
     if quoted := quoted_at(text, start):
         return quoted
     bare = _BARE.match(text, start, start + 4000)
-    return Secret(*bare.span()) if bare and not bare[0].startswith("-") else None
+    return Extent(*bare.span()) if bare and not bare[0].startswith("-") else None
 
 
-def _password(text: str, start: int, ends_at_host: bool) -> Secret | None:
+def _password(text: str, start: int, ends_at_host: bool) -> Extent | None:
     argument = _argument(text, start)
     if not argument or re.fullmatch(r"\d{2,5}:\d{2,5}", text[argument.start : argument.stop]):
         return None
@@ -107,7 +109,7 @@ def _password(text: str, start: int, ends_at_host: bool) -> Secret | None:
     return argument._replace(stop=host) if ends_at_host and host > 0 else argument
 
 
-def _password_of_login(text: str, start: int) -> Secret | None:
+def _password_of_login(text: str, start: int) -> Extent | None:
     argument = _argument(text, start)
     user = argument and _USER.match(text, argument.start, argument.stop)
     if not argument or not user:
@@ -116,5 +118,5 @@ def _password_of_login(text: str, start: int) -> Secret | None:
         return quoted
     # Some services take a key as the user, with no password.
     if user.end() == argument.stop and look_of(user[0]) is Look.RANDOM:
-        return Secret(argument.start, argument.stop - 1)
+        return Extent(argument.start, argument.stop - 1)
     return argument._replace(start=user.end())

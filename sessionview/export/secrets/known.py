@@ -12,7 +12,7 @@ from urllib.parse import quote, unquote
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
 
-from sessionview.export.secrets.values import Look, Secret, look_of, starts_word, without_punctuation
+from sessionview.export.secrets.values import Extent, Look, look_of, starts_word, without_punctuation
 
 SHORTEST_SOUGHT = 4
 """A shorter value is masked only where it is given as a secret. Elsewhere it is almost always something else."""
@@ -42,7 +42,7 @@ class KnownSecrets:
                 self._search = None
         return credential
 
-    def occurrences(self, text: str) -> Iterator[Secret]:
+    def occurrences(self, text: str) -> Iterator[Extent]:
         if not self._credentials:
             return
         if self._search is None:
@@ -52,7 +52,7 @@ class KnownSecrets:
         for number, start, stop in self._search.find_matches_as_indexes(_one_byte_each(text)):
             spelling = self._spellings[number]
             if text[start:stop] == spelling and not _is_inside_word(text, start, stop):
-                yield Secret(start, stop, self._credentials[spelling])
+                yield Extent(start, stop, self._credentials[spelling])
 
     def start_at_end_of(self, text: str) -> str:
         """The start of a secret with which this text ends."""
@@ -82,7 +82,14 @@ def _spellings(value: str) -> set[str]:
             meant.add(decoded.partition(":")[2] or decoded)
     spellings = set(meant)
     for text in meant:
-        spellings.update((quote(text, safe=""), json.dumps(text)[1:-1]))
+        spellings.update(
+            (
+                quote(text, safe=""),
+                json.dumps(text)[1:-1],
+                json.dumps(text, ensure_ascii=False)[1:-1],
+                re.sub(r"[!$#&`]", r"\\\g<0>", text),
+            )
+        )
         if len(text) >= 8:
             spellings.add(base64.b64encode(text.encode()).decode())
     return spellings

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sessionview.export.secrets.values import Look, Secret, look_of, without_punctuation
+from sessionview.export.secrets.values import Extent, Look, look_of, without_punctuation
 
 
 class Place(NamedTuple):
@@ -18,13 +18,13 @@ class Place(NamedTuple):
 _HEADER = r"""\\?["'`]?\]?[ \t]{0,20}[:=,]>?[ \t]{0,20}f?\\?["'`]?"""
 _TOKEN = r"""((?:(?!\\[nr"])[^\s"'`,;])++)"""
 _STRING = r"""["']([^"'\n]{1,200}+)["']"""
-_USER = r"""(?:["'][^"'\n]{0,100}+["']|[\w.]{1,40}+), ?"""
+_USER = r"""(?:["'][^"'\n]{0,100}+["']|[\w.$]{1,40}+), ?"""
 _HOST = r"[\w.\[(/$<{-]"
 
 _PLACES = (
     # The last `@` before the path ends a password, which may hold `@`, `/` or `#` itself.
     Place(
-        rf"""://[^\s/:"'`]{{0,100}}+:(?!\d{{1,5}}[/?#,])([^\s"`@]{{1,200}}+(?:@[^\s"'`@/,]{{0,60}}+(?=@))*+)@{_HOST}"""
+        rf"""://[^\s/:"'`]{{0,100}}+:(?!\d{{1,5}}[/?#,])(@?[^\s"`@]{{1,200}}+(?:@[^\s"'`@/,]{{0,60}}+(?=@))*+)@{_HOST}"""
     ),
     Place(r"://([\w.~%-]{16,200}+)(?::|:x-oauth-basic)?@", Look.RANDOM),
     Place(r""":([^\s:"'`]{3,100}?)@(?:tcp|unix)\("""),
@@ -47,6 +47,10 @@ _PLACES = (
     Place(rf"authenticate\({_USER}{_STRING}"),
     Place(rf"credentials?\({_USER}{_STRING}"),
     Place(rf"connect(?:ion)?\({_USER}{_USER}{_STRING}"),
+    Place(rf"pdo\({_USER}{_USER}{_STRING}"),
+    Place(rf"wifi\.begin\({_USER}{_STRING}"),
+    Place(rf"fernet\(b?{_STRING}", Look.RANDOM),
+    Place(r"appid=(?<=[?&]appid=)([\w+/=-]++)", Look.RANDOM),
     Place(rf"hashpw\(b?{_STRING}"),
     Place(rf"jwt\.(?:sign|verify|encode|decode)\((?:\{{[^{{}}\n]{{0,200}}+\}}|[\w.]{{1,40}}+), ?{_STRING}"),
     Place(rf"securestring (?:-string )?{_STRING}"),
@@ -62,7 +66,7 @@ _COOKIE_ATTRIBUTES = ("path", "domain", "expires", "max-age", "samesite")
 _COOKIE_FOR_LOGIN = re.compile(r"(?i)sess|sid|auth|token|jwt|csrf|xsrf|remember|login")
 
 
-def find(text: str, lower: str) -> Iterator[Secret]:
+def find(text: str, lower: str) -> Iterator[Extent]:
     for form, least in _FORMS:
         for found in form.finditer(lower):
             start, stop = found.span(1)
@@ -70,15 +74,15 @@ def find(text: str, lower: str) -> Iterator[Secret]:
             if found.end() == stop:
                 value = without_punctuation(value)
             if look_of(value) >= least and not value.startswith("base64("):
-                yield Secret(start, start + len(value))
+                yield Extent(start, start + len(value))
     for header in _COOKIES.finditer(lower):
         yield from cookies(text, *header.span(1))
 
 
-def cookies(text: str, start: int, stop: int) -> Iterator[Secret]:
+def cookies(text: str, start: int, stop: int) -> Iterator[Extent]:
     """Of `name=value; name=value`, the values that may log someone in. Preferences such as `theme=dark` stay."""
     for cookie in _COOKIE.finditer(text[start:stop]):
         name, value = cookie.groups()
         least = Look.WORDS if _COOKIE_FOR_LOGIN.search(name) else Look.MIXED
         if name.lower() not in _COOKIE_ATTRIBUTES and look_of(value) >= least:
-            yield Secret(start + cookie.start(2), start + cookie.end(2))
+            yield Extent(start + cookie.start(2), start + cookie.end(2))

@@ -5,40 +5,52 @@ from __future__ import annotations
 import re
 
 from sessionview.export.secrets.names import Meaning, is_secret
-from sessionview.export.secrets.values import REACH, Look, Secret, line_before, look_of, quoted_at, without_punctuation
+from sessionview.export.secrets.values import REACH, Extent, Look, line_before, look_of, quoted_at, without_punctuation
 
 _OWNER = r"(?: (?:for|of|on|to|in|from|I|we|you)(?: [^\s:=]{1,40}+){1,5}?| \([^()\n]{1,40}\))"
 _CHANGED = r"(?: (?:re)?set to| changed to)"
 _VERB = rf"(?: (?:is|was|are|will be|should be|has been|remains)(?: now| still| just)?{_CHANGED}?|'s)"
 _LINK = re.compile(rf"[`*]{{0,2}}(?:{_OWNER}?(?:{_VERB}:?|:| =| ->| →| [-–—]|{_CHANGED}| to| as| of)) {{1,4}}+")
+"""What joins a name to its value in a sentence, such as " for the database is now "."""
 _SPACE = re.compile(r"[ \t]{1,60}+")
 _WORD = re.compile(r"(?:(?!\\[nr\"])\S)++")
 _SETTING = re.compile(
-    r"(?:^\s*+(?:\d++[\t→]\s*+)?(?:#define |ENV )?|\b(?:set|setx|setenv|-g?x) |\b(?:login|user|username) \S++ )$"
+    r"(?:^\s*+(?:\d++[\t→]\s*+)?(?:#define |ENV |enable )?"
+    r"|\b(?:set|setx|setenv|-g?x) |\b(?:login|user|username) \S++ )$"
 )
+"""What stands before a name whose value follows after a mere space."""
 _NAMED_AFTERWARDS = re.compile(
     r"""["'`]?([^\s"'`]{6,100}+)["'`]? (?:as|is|for) (?:the|my|your|our|a)(?: \w{1,20}){0,2} $"""
 )
-_QUALIFIED = re.compile(r"(?i)\b(?:api|access|secret|private|license|licence|encryption|signing|master) $")
-_MENTION = re.compile(r"""[\d.,+]+-?[A-Za-z-]+|\w+[(=].*|\(.*|v\d+\..*|[*&%]*[A-Za-z.-]+["')*?]*|(?:u?int|float)\d+""")
+_QUALIFIED = re.compile(r"(?i)\b(?:api|access|secret|private|licen[cs]e|encryption|signing|master|unseal|recovery) $")
+_MENTION = re.compile(
+    r"""[\d.,+]+-?[A-Za-z-]+|\w+\([^)]*\)?|\w+=.*|\(.*|v\d+\..*|[*&%]*[A-Za-z.-]+["')*?]*|(?:u?int|float)\d+"""
+)
 """A measure, a call, a version, a type, or a word with markup."""
-_CLAUSE = re.compile(r"(?:(?!\. |\\n)[^\n]){0,60}+(?:(?<=:)\s{1,12}+(?:```\w{0,10}\n)?)?\S{0,200}+")
-_INTRODUCED = r"""(?:(?<=[:\n] )|(?<= is )|(?<=[(,] ['"])|(?<=\(['"])|(?<=\n)|(?<=\n    ))"""
+_CLAUSE = re.compile(r"(?:(?!\. |\\n)[^\n]){0,60}+(?:(?<=:)\s{1,24}+(?:```\w{0,10}\n)?)?\S{0,200}+")
+"""The rest of a sentence, and the next line if it ends in a colon."""
+_INTRODUCED = r"""(?:(?<=[:\n] )|(?<= is )|(?<=[(,] ['"])|(?<=\(['"])|(?<=\n)|(?<=  ))"""
 _CANDIDATE = re.compile(rf"""{_INTRODUCED}([^\s"'`,;()]{{6,}}+)(?=["'`,]|\s|$)""")
-_TOKEN_LIKE = re.compile(r"[\w+-]+=*")
+_TOKEN_LIKE = re.compile(r"[\w+-]+|[A-Za-z0-9+/]+=+")
 _ABOUT_A_FLAG = ("option", "argument", "prompt", "policy", "manager", "field")
 _DESCRIPTION = re.compile(
     r"(?i)\w*(?:ed|ing|ly|ble|ive|al|ous|less|ent|ect|lid|ory|ary|where)|wrong|blank|empty|secret|strong|secure|unknown"
     r"|hidden|there|right|weak|short|stale|unset|different|below|above|public|private|unique|random|enough|shown|given"
     r"|taken|chosen|written|forgotten|stolen|broken|reset|plaintext|default|stored|sha\d+|base64|argon2\w*|pbkdf2"
 )
+"""Words that say what a password is like, as in "the password is incorrect"."""
 
 
-def value_near(text: str, name: Secret, meaning: Meaning) -> Secret | None:
+def value_of(text: str, name: Extent, meaning: Meaning) -> Extent | None:
+    is_key = text[name.start : name.stop].lower() == "key"
+    if is_key and _QUALIFIED.search(text, max(name.start - 12, 0), name.start):
+        meaning = Meaning.TOKEN
+    return _value_near(text, name, meaning) or _value_further_on(text, name, meaning)
+
+
+def _value_near(text: str, name: Extent, meaning: Meaning) -> Extent | None:
     before = line_before(text, name.start)
     spelled = text[name.start : name.stop]
-    if spelled.lower() == "key" and _QUALIFIED.search(before[-12:]):
-        meaning = Meaning.TOKEN
     if spelled == "pin" and not text.startswith(" is ", name.stop):
         return None
     link = _LINK.match(text, name.stop, name.stop + REACH)
@@ -51,7 +63,7 @@ def value_near(text: str, name: Secret, meaning: Meaning) -> Secret | None:
     return _told_before(text, name, meaning)
 
 
-def value_further_on(text: str, name: Secret, meaning: Meaning) -> Secret | None:
+def _value_further_on(text: str, name: Extent, meaning: Meaning) -> Extent | None:
     """A little later in the sentence or statement, only a value that could hardly be anything else is taken."""
     if text[name.start : name.stop].lower() in ("pass", "pin", "pat", "auth", "keys", "tokens"):
         return None
@@ -60,9 +72,9 @@ def value_further_on(text: str, name: Secret, meaning: Meaning) -> Secret | None
         value = candidate[1].rstrip(".")
         look = look_of(value)
         is_made_up = meaning is Meaning.PASSWORD and look is Look.MIXED and _is_told_secret(Meaning.TOKEN, value)
-        is_hash = re.fullmatch(r"[0-9a-f-]+", value) and not text.endswith((" is ", ": "), 0, candidate.start(1))
+        is_hash = meaning is Meaning.POSSIBLE and re.fullmatch(r"[0-9a-f-]+", value)
         if is_made_up or (look is Look.RANDOM and _TOKEN_LIKE.fullmatch(value) and not is_hash):
-            return Secret(candidate.start(1), candidate.start(1) + len(value))
+            return Extent(candidate.start(1), candidate.start(1) + len(value))
     return None
 
 
@@ -86,7 +98,7 @@ def _is_told_secret(meaning: Meaning, value: str) -> bool:
     return is_secret(meaning, value, assigned=False)
 
 
-def _told(text: str, start: int, meaning: Meaning) -> Secret | None:
+def _told(text: str, start: int, meaning: Meaning) -> Extent | None:
     """What follows "the password is"."""
     if quoted := quoted_at(text, start):
         value = text[quoted.start : quoted.stop]
@@ -98,12 +110,12 @@ def _told(text: str, start: int, meaning: Meaning) -> Secret | None:
     ends_clause = word != value or text[stop : stop + 1] in ("", "\n")
     follows_verb = text.endswith((" is ", " is: ", " was ", " now "), 0, start)
     is_plain_password = meaning is Meaning.PASSWORD and ends_clause and follows_verb and len(value) >= 6
-    if is_plain_password and not _DESCRIPTION.fullmatch(value) and re.fullmatch(r"[^\W_]+|\w+(?:-\w+){2,}", value):
-        return Secret(start, stop) if is_secret(meaning, value) else None
-    return Secret(start, stop) if _is_told_secret(meaning, value) else None
+    if is_plain_password and not _DESCRIPTION.fullmatch(value) and re.fullmatch(r"\w+|\w+(?:-\w+){2,}", value):
+        return Extent(start, stop) if is_secret(meaning, value) else None
+    return Extent(start, stop) if _is_told_secret(meaning, value) else None
 
 
-def _after_space(text: str, start: int, meaning: Meaning, name: str, is_setting: bool) -> Secret | None:
+def _after_space(text: str, start: int, meaning: Meaning, name: str, is_setting: bool) -> Extent | None:
     """As in `--password x`, `requirepass x`, `PASSWORD 'x'` and "with password x"."""
     is_flag = name.startswith("-")
     if quoted := quoted_at(text, start):
@@ -123,15 +135,15 @@ def _after_space(text: str, start: int, meaning: Meaning, name: str, is_setting:
         found = is_secret(meaning, value) and value not in _ABOUT_A_FLAG
     else:
         found = _is_told_secret(meaning, value)
-    return Secret(start, stop) if found else None
+    return Extent(start, stop) if found else None
 
 
-def _told_before(text: str, name: Secret, meaning: Meaning) -> Secret | None:
+def _told_before(text: str, name: Extent, meaning: Meaning) -> Extent | None:
     """As in "use x as the password"."""
     start = max(name.start - 160, 0)
     if not re.search(r" (?:as|is|for) (?:the|my|your|our|a) ", text[max(name.start - 50, 0) : name.start]):
         return None
     found = _NAMED_AFTERWARDS.search(text, start, name.start)
     if found and _is_told_secret(meaning if meaning is Meaning.PASSWORD else Meaning.POSSIBLE, found[1]):
-        return Secret(*found.span(1))
+        return Extent(*found.span(1))
     return None

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from ahocorasick_rs import AhoCorasick
 
-from sessionview.export.secrets.values import Secret, starts_word
+from sessionview.export.secrets.values import Extent, starts_word
 
 _PREFIXED = (
     r"sk-(?:ant|proj|svcacct|admin|or)-[\w-]{16,}",
@@ -73,27 +73,27 @@ _SHORT_LAST_LINE = re.compile(r"(?:\n|\\n)[\d \t→+-]{0,20}+([A-Za-z0-9+/]{1,11
 SHORTEST_KEY_LINE = 12
 
 
-def find(text: str, lower: str) -> Iterator[Secret]:
+def find(text: str, lower: str) -> Iterator[Extent]:
     done = 0
     for _, start, _ in _PREFIXES.find_matches_as_indexes(lower, overlapping=True):
         token = _TOKEN.match(text, start) if start >= done and starts_word(text, start) else None
         if token:
             done = token.end()
-            yield Secret(start, done)
+            yield Extent(start, done)
     for token in _TELEGRAM_TOKEN.finditer(text):
-        yield Secret(*token.span(1))
+        yield Extent(*token.span(1))
     if "private" in lower:
         for key in _PRIVATE_KEY.finditer(text):
             yield from _key_lines(text, *key.span(1))
 
 
-def _key_lines(text: str, start: int, stop: int) -> Iterator[Secret]:
+def _key_lines(text: str, start: int, stop: int) -> Iterator[Extent]:
     """Line by line, since line numbers or quotation marks may stand between them."""
     runs = _KEY_LINE.finditer(text, start, stop)
     lines = [run for run in runs if len(run[1]) >= SHORTEST_KEY_LINE or run[1].endswith("=")]
     key = "".join(line[1].lstrip("+") for line in lines)
     for line in lines:
-        yield Secret(*line.span(1), part_of=key)
+        yield Extent(*line.span(1), credential=key)
     last = _SHORT_LAST_LINE.search(text, max(stop - 60, start), stop)
     if last:
-        yield Secret(*last.span(1), part_of=key)
+        yield Extent(*last.span(1), credential=key)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from sessionview.export.secrets.names import Meaning, is_secret, meaning_of
-from sessionview.export.secrets.values import CUE, Secret
+from sessionview.export.secrets.values import CUE, Extent
 
 _GUTTER = re.compile(r" {0,8}\d{1,7}[\t→]")
 _HEADING = re.compile(r"[A-Za-z][A-Za-z _-]{0,40}")
@@ -14,7 +14,7 @@ _PADDING = " \t\r`\"'*"
 LONGEST_ROW = 2000
 
 
-def find(text: str, lower: str) -> Iterator[Secret]:
+def find(text: str, lower: str) -> Iterator[Extent]:
     if not CUE.search(lower):
         return
     columns: dict[int, Meaning] = {}
@@ -39,14 +39,14 @@ def find(text: str, lower: str) -> Iterator[Secret]:
             columns = {}
 
 
-def _cells(text: str, start: int, stop: int, separator: str) -> list[Secret]:
+def _cells(text: str, start: int, stop: int, separator: str) -> list[Extent]:
     if gutter := _GUTTER.match(text, start, stop):
         start = gutter.end()
     cells = []
     for cell in text[start:stop].split(separator):
         content = cell.strip(_PADDING)
         inside = start + cell.find(content)
-        cells.append(Secret(inside, inside + len(content)))
+        cells.append(Extent(inside, inside + len(content)))
         start += len(cell) + 1
     return cells
 
@@ -60,12 +60,12 @@ def _columns(names: list[str]) -> dict[int, Meaning]:
     return {place: meaning for place, meaning in meanings.items() if meaning and meaning is not Meaning.POSSIBLE}
 
 
-def _beside_names(cells: list[Secret], names: list[str]) -> list[tuple[Secret, Meaning]]:
+def _beside_names(cells: list[Extent], names: list[str]) -> list[tuple[Extent, Meaning]]:
     meanings = [meaning_of(name) if _HEADING.fullmatch(name) else None for name in names]
     return [(cell, meaning) for cell, meaning in zip(cells[1:], meanings, strict=False) if meaning]
 
 
-def _secrets(text: str, candidates: list[tuple[Secret, Meaning]]) -> Iterator[Secret]:
+def _secrets(text: str, candidates: list[tuple[Extent, Meaning]]) -> Iterator[Extent]:
     for cell, meaning in candidates:
         if is_secret(meaning, text[cell.start : cell.stop], assigned=False):
             yield cell

@@ -10,11 +10,13 @@ REACH = 400
 """How much of a value is read before it is judged."""
 
 
-class Secret(NamedTuple):
+class Extent(NamedTuple):
+    """A stretch of a text: a name, a value or a secret."""
+
     start: int
     stop: int
-    part_of: str = ""
-    """The credential that this is one line of."""
+    credential: str = ""
+    """What a secret counts as, if not as itself: the key that it is one line of, or the value that it spells."""
 
 
 class Look(IntEnum):
@@ -42,15 +44,17 @@ QUOTED = re.compile(
 )
 
 _REFERENCE = re.compile(
-    r"""\$[{(] | \$[A-Z_][A-Z0-9_]*+(?![a-z!#%^&*]) | \$[a-z_][A-Za-z_]*+(?![\w!#%^&*@$]) | \$\d\b | \$env: | \{\{ | \{%
-    | [#%]?\{[\w.\[\]'"()!: ]*+\} | <[^<>]*+> | <% | %\(\w+\)s | %[+#]?[a-z]\b | %\w+%$ | @\w+@$ | __\w+__$
-    | \[[A-Za-z _-]*+\]$ | \([A-Za-z ]*+\)$ | (?:op|vault|arn|sha\d+|env|file): | ENC[\[(] | !(?:Ref|Sub|vault|secret)\b
-    | \\[nrt]""",
+    r"""\$[{(] | \$[A-Z_][A-Z0-9_]*+(?![a-z!#%^&*]) | \$[a-z_][A-Za-z_]*+(?![\w!#%^&*@$]) | \$\d\b | \$env:  # shells
+    | \{\{ | \{% | <% | [#%]?\{[\w.\[\]'"()!: ]*+\}(?![^\W_]) | @\w+@$ | __\w+__$                           # templates
+    | %\(\w+\)s | %[+#]?[a-z]\b | %\w+%$ | \+\ [\w.]++\ \+ | \\[nrt]                                        # strings
+    | <[^<>]*+>(?![^\W_]) | \[[A-Za-z _-]*+\]$ | \([A-Za-z ]*+\)$                                           # remarks
+    | (?:op|vault|arn|sha\d+|env|file): | ENC[\[(] | !(?:Ref|Sub|vault|secret)\b                            # stores
+    """,
     re.VERBOSE,
 )
 _PLACEHOLDER = re.compile(
     r"(?i)\.\.\.|…|\*\*\*|•••|xxxx|(?:^|[_-])xxx$|redacted|masked|placeholder|^your[a-z_ -]*$|[_ -]here$"
-    r"|\$\{|\{\{|<[a-z_ -]+>"
+    r"|\$\{|\{\{|<[a-z_ -]+>(?![^\W_])"
 )
 _LOCATION = re.compile(
     r"(?:~|\.\.?)/|/[a-z][a-z._-]*+(?:/|$)|/Users/|[A-Z]:\\|[a-z]+://"
@@ -62,9 +66,12 @@ _NOTHING = re.compile(
     r"|string|str|bool|boolean|number|int|bytes|text|any|write|read|inherit|include|omit|same-origin|bearer|basic"
 )
 _SENTENCE_WORD = re.compile(
-    r"(?i)\b(?:the|an?|is|are|was|be|been|not|no|to|of|for|from|in|on|with|or|and|if|must|your|this|that|it|at|by|as"
-    r"|required|invalid|enter|missing|expired|found)\b"
+    r"(?i)\b(?:the|an?|is|are|was|be|been|not|no|to|of|for|from|in|on|with|or|and|if|must|your|this|that|it|at|by|as)\b"
 )
+_MESSAGE = re.compile(
+    r"(?=[A-Z])(?i:.*\b(?:passwords?|tokens?|keys?|required|invalid|enter|missing|expired|not|must))\b"
+)
+"""A label or a message, as against a pass phrase."""
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _PRONOUNCEABLE = re.compile(r"(?:[b-df-hj-np-tv-xz]{0,3}+[aeiouy]{1,3}+)++[b-df-hj-np-tv-xz]{0,3}")
 _ESCAPE_AT_END = re.compile(r"(?:\\[nrt]|%[0-9A-F]{2})\Z")
@@ -76,7 +83,7 @@ def look_of(value: str) -> Look:
     if _is_harmless(value):
         return Look.HARMLESS
     if " " in value:
-        return Look.HARMLESS if is_sentence(value) else Look.WORDS
+        return Look.HARMLESS if _MESSAGE.match(value) else Look.WORDS
     if _is_random(value):
         return Look.RANDOM
     has_letter = any(map(str.isalpha, value))
@@ -90,12 +97,6 @@ def _is_harmless(value: str) -> bool:
     if _VARIABLE.fullmatch(value) and CUE.search(value.lower()):
         return True
     return any((_REFERENCE.match(value), _PLACEHOLDER.search(value), _LOCATION.match(value), _NOTHING.fullmatch(value)))
-
-
-def is_sentence(value: str) -> bool:
-    """Whether several words are a message or a label, and no pass phrase."""
-    is_label = value[0].isupper() and bool(CUE.search(value.lower()))
-    return is_label or (value[0].isupper() and bool(_SENTENCE_WORD.search(value)))
 
 
 def has_small_words(value: str) -> bool:
@@ -122,10 +123,10 @@ def words_of(name: str) -> list[str]:
     return [word.lower() for word in _WORD.findall(name) if not word.isdigit()]
 
 
-def quoted_at(text: str, start: int) -> Secret | None:
+def quoted_at(text: str, start: int) -> Extent | None:
     """What stands between the quotation marks that open here."""
     found = QUOTED.match(text, start)
-    return Secret(*found.span(found.lastindex or 0)) if found else None
+    return Extent(*found.span(found.lastindex or 0)) if found else None
 
 
 def starts_word(text: str, place: int) -> bool:

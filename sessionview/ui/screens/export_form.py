@@ -98,11 +98,11 @@ class ExportForm(Dialog[ExportOrder]):
         Field { layout: horizontal; width: auto; background: transparent; }
         Field:focus { background-tint: transparent; }
         Field > Dot { width: auto; margin-right: 1; }
-        Field > Dot > .toggle--button { color: $foreground-muted; background: transparent; }
+        Field > Dot > .toggle--button { color: $foreground-muted; background: transparent !important; }
         Field > Dot.-on .toggle--button { color: $foreground; }
         Field:blur > Dot.-selected > .toggle--label { background: transparent; }
         RangeBox { width: 1fr; }
-        .remark { margin-top: 1; }
+        .remark { padding-top: 1; }
     }
     """
     AUTO_FOCUS = "Field"
@@ -128,7 +128,7 @@ class ExportForm(Dialog[ExportOrder]):
         self.thinking = Field("with", "without")
         self.credentials = Field("masked", "kept")
         self.rewound = Field("left out", "kept")
-        self.range = RangeBox(placeholder=f"{standpoint.turn or 1}-{standpoint.turn_count}")
+        self.range = RangeBox(placeholder=f"1-{standpoint.turn_count}")
         self.remark = Static(_REMARKS[FORMATS[0]], classes="remark")
 
     def contents(self) -> ComposeResult:

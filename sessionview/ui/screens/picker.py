@@ -65,7 +65,7 @@ class Picker(Dialog[Value]):
 
     def _row(self, option: Option[Value]) -> Content:
         label = one_line(option.label).ljust(self._label_width)
-        return Content.assemble(label, "  ", (one_line(option.remark), "$foreground-muted"))
+        return Content.assemble((label, "bold" if option.remark else ""), "  ", one_line(option.remark))
 
     def on_option_list_option_selected(self, message: OptionList.OptionSelected) -> None:
         self.dismiss(self._shown[message.option_index].value)
