@@ -15,7 +15,8 @@ from sessionview.model import Problem
 from sessionview.sources import AGENTS
 
 APP = "sessionview"
-PRICE_KEYS = ("input", "output", "cache_read", "cache_write", "cache_write_1h")
+REQUIRED_PRICES = ("input", "output")
+OPTIONAL_PRICES = ("cache_read", "cache_write", "cache_write_1h")
 
 
 def cache_folder() -> Path:
@@ -58,9 +59,8 @@ class Settings:
         import tomllib
 
         try:
-            return cls(
-                **{key: _checked(key, value) for key, value in tomllib.loads(path.read_text("utf-8-sig")).items()}
-            )
+            given = tomllib.loads(path.read_text("utf-8-sig"))
+            return cls(**{key: _checked(key, value) for key, value in given.items()})
         except (OSError, ValueError) as error:
             raise Problem(f"{path}: {error}") from None
 
@@ -79,9 +79,8 @@ def _checked(key: str, value: Any) -> Any:
         _require(all(words and _is_words(words) for words in value.values()), "[resume] takes a command per agent")
     elif key == "prices":
         valid = isinstance(value, dict) and all(map(_is_price, value.values()))
-        _require(
-            valid, f'[prices."MODEL"] needs numbers for input and output, and may have {", ".join(PRICE_KEYS[2:])}'
-        )
+        optional = ", ".join(OPTIONAL_PRICES)
+        _require(valid, f'[prices."MODEL"] needs numbers for input and output, and may have {optional}')
     else:
         raise ValueError(f"unknown setting '{key}'")
     return value
@@ -94,7 +93,7 @@ def _is_words(value: object) -> bool:
 def _is_price(rates: object) -> bool:
     return (
         isinstance(rates, dict)
-        and set(PRICE_KEYS[:2]) <= set(rates) <= set(PRICE_KEYS)
+        and set(REQUIRED_PRICES) <= set(rates) <= {*REQUIRED_PRICES, *OPTIONAL_PRICES}
         and all(type(rate) in (int, float) and 0 <= rate < math.inf for rate in rates.values())
     )
 

@@ -103,7 +103,8 @@ class Watcher:
         self._stamps: dict[str, str] = {}
         """Of the recent files, as they were before the last refresh."""
         self._entries: set[Part] = set()
-        self._last_scan = self._scan_cost = 0.0
+        self._last_scan = 0.0
+        self._scan_cost = 0.0
 
     def until_changed(self, cost: float) -> Iterator[bool]:
         """Ends when the next refresh is called for. The last took `cost`. Each tick yields if a register changed."""

@@ -79,12 +79,13 @@ def _describe(block: Block) -> str:
     elif call.action == "question" and call.items:
         _, text = call.items[0]
     elif call.action == "plan":
-        text = "Plan: " + call.body.lstrip("# \n").partition("\n")[0]
+        text = f"Plan: {block.text}" if block.text else "A plan"
     elif call.action in ("read", "edit"):
         text = f"{call.name} {os.path.basename(block.text)}"
     else:
         text = f"{call.name} {block.text}"
-    return one_line(text, LENGTH)
+    line = one_line(text, LENGTH + 1)
+    return line if len(line) <= LENGTH else line[:LENGTH] + "…"
 
 
 class LastTurn:

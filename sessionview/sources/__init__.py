@@ -26,9 +26,9 @@ def source_class(agent: str) -> type[Source]:
 
 def discover() -> list[Source]:
     """The stores on this machine. Claude Code's is always among them, since it may appear later."""
-    return [
-        source
-        for agent, signs in AGENTS.items()
-        if not signs or any(os.path.exists(os.path.expanduser(os.path.expandvars(sign))) for sign in signs)
-        for source in source_class(agent).discover()
-    ]
+    found: list[Source] = []
+    for agent, signs in AGENTS.items():
+        paths = [os.path.expanduser(os.path.expandvars(sign)) for sign in signs]
+        if not paths or any(map(os.path.exists, paths)):
+            found += source_class(agent).discover()
+    return found

@@ -6,7 +6,9 @@ import os
 import re
 from pathlib import Path
 
-CHECKPOINTS, TASKS, PLANS = "file-history", "tasks", "plans"
+CHECKPOINTS = "file-history"
+TASKS = "tasks"
+PLANS = "plans"
 """Folders of the config folder. The first two have a folder for each session, while a plan is named in its records."""
 
 _PLAN_NAME = re.compile(rb'"(?:slug|planFilePath)": ?"([^"]{1,1024})"')
@@ -22,5 +24,5 @@ def plans_of(config: Path, transcript: str) -> list[str]:
             named = {found for line in file for found in _PLAN_NAME.findall(line)}
     except OSError:
         return []
-    stems = {re.split(r"[/\\]", os.fsdecode(name))[-1].removesuffix(".md") for name in named}
-    return [name for name in plans if name.removesuffix(".md").partition("-agent-")[0] in stems or name[:-3] in stems]
+    stems = {re.split(r"[/\\]", os.fsdecode(name))[-1].removesuffix(".md") for name in named} - {""}
+    return [name for name in plans if name.removesuffix(".md") in stems or name.rpartition("-agent-")[0] in stems]
