@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from sessionview.model import Block
+from sessionview.model import Block, Session
 from sessionview.overview.session import HeavyResult, Overview, Subagent
 from sessionview.overview.turns import Cost, Turn
 from sessionview.render import diff, tools, words
@@ -57,7 +57,7 @@ def sections(overview: Overview) -> list[Section]:
     cwd = overview.session.cwd
     turns = Section("Turns", f"context{'cost':>{COST_WIDTH}}", [])
     for turn in overview.turns:
-        rows = partial(_turn_rows, turn, digits, cwd)
+        rows = partial(_turn_rows, turn, digits, overview.session)
         turns.items.append(OverviewItem(f"turn {turn.first.id}", rows, _turn_text(turn), main, turn.first))
     if overview.unplaced.dollars or overview.unplaced.partial:
         turns.items.append(OverviewItem("unplaced", partial(_unplaced_rows, overview.unplaced, digits), "", main, None))
@@ -89,7 +89,7 @@ def _turn_text(turn: Turn) -> str:
     return f"{turn.number or ''}. {turn.request} {turn.closing_words}"
 
 
-def _turn_rows(turn: Turn, digits: int, cwd: str, width: int) -> list[Row]:
+def _turn_rows(turn: Turn, digits: int, session: Session, width: int) -> list[Row]:
     request: list[Run] = [(one_line(turn.request), "bold")] if turn.request else [("No text", "faint")]
     if turn.number is None:
         request = [("rewound ", "warn"), (one_line(turn.request), "muted")]
@@ -98,12 +98,12 @@ def _turn_rows(turn: Turn, digits: int, cwd: str, width: int) -> list[Row]:
         figures.insert(0, (words.clock(turn.first.time) + "  ", "faint"))
     figures.append(_cost(turn.cost, turn.first.inherited))
     number = _number(turn if turn.first.kind != "command" else None, digits)
+    asked = spread(request, figures, width, number)
+    if session.deleted:
+        return [asked]
     outcome = fit(dotted(_results(turn)), width * 2 // 3)
     room = width - cells(number) - cells(outcome) - 2
-    return [
-        spread(request, figures, width, number),
-        spread(_ending(turn, cwd, room), outcome, width, _number(None, digits)),
-    ]
+    return [asked, spread(_ending(turn, session.cwd, room), outcome, width, _number(None, digits))]
 
 
 def _results(turn: Turn) -> Iterator[Line]:

@@ -21,6 +21,8 @@ FILES_NAMED = 20
 
 def summary(overview: Overview, width: int, longest: int) -> list[Row]:
     """What stands above the turns. No part of it takes more than `longest` rows."""
+    if overview.session.deleted:
+        return flow([("The transcript was deleted, and only its prompts remain.", "muted")], width)
     room = max(width - LABEL_WIDTH - 1, 1)
     parts = {
         **_latest_words(overview, room, longest),
@@ -96,13 +98,15 @@ def _outcome(outcome: Outcome | None, width: int, longest: int) -> dict[str, lis
     return {
         "Changed": [change if outcome.files else [("no net change to the project is recorded", "muted")]],
         "Commits": _first_few(commits, width, longest, "earlier"),
-        "Pull req": _first_few(addresses, width, longest // 2, "earlier"),
+        "PR": _first_few(addresses, width, longest // 2, "earlier"),
     }
 
 
 def _spending(overview: Overview) -> Line:
     session = overview.session
-    parts: list[Line] = [[(f"{words.duration(overview.working_time)} of work", "")]]
+    parts: list[Line] = []
+    if overview.working_time:
+        parts.append([(f"{words.duration(overview.working_time)} of work", "")])
     if any(session.counts):
         parts.append([(words.money(session.cost, bool(session.unpriced)), "bold")])
     else:

@@ -4,6 +4,7 @@ import re
 
 _POSITION = re.compile(r" ([\d,]+)/[\d,]+ ─╯╰")
 _TURN = re.compile(r" turn ([\d,]+)/[\d,]+ ─╯")
+_RESULT = re.compile(r" 1 of [\d,]+\+? ─╯")
 TITLE_LENGTH = 20
 
 
@@ -56,12 +57,12 @@ def has_dashboard(text):
 
 
 def has_changes(text):
-    return "› Changes" in text and "oading…" not in text
+    return "› Changes · " in text and "loading…" not in text
 
 
 def has_results(text):
-    return position(text) > 0
+    return _RESULT.search(text) is not None
 
 
 def has_no_results(text):
-    return "No match" in text
+    return "No match" in text and not has_results(text)

@@ -1,5 +1,6 @@
 """A session's overview: where it stands, its turns, and why it cost what it did."""
 
+import json
 import tarfile
 
 import pytest
@@ -125,6 +126,16 @@ def test_a_command_that_set_the_model_to_work_has_its_own_row(root):
     script = Script().command("/model opus").prompt("Fix it").reply("Fixed.").command("/review 12").reply("Fine.")
     turns = overview_of(script, root).turns
     assert [(turn.number, turn.request) for turn in turns] == [(1, "Fix it"), (1, "/review 12")]
+
+
+def test_nothing_is_said_of_the_replies_of_a_deleted_session(root):
+    root.mkdir()
+    name = "5e551011-0000-4000-a000-000000000009"
+    entry = {"display": "Why is it slow?", "timestamp": 1772442000000, "project": "/srv/shop", "sessionId": name}
+    (root / "history.jsonl").write_text(json.dumps(entry) + "\n")
+    history = indexed()
+    text = page(Overview.whole(history, history.find(name)))
+    assert "1. Why is it slow?" in text and "only its prompts remain" in text and "No reply" not in text
 
 
 def test_the_largest_results_are_named_with_their_blocks(root):

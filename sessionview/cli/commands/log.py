@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from datetime import date
@@ -57,13 +56,13 @@ def _with_default_period(query: Query) -> Query:
 
 def _print_markdown(days: list[SessionDay], args: Namespace) -> None:
     from sessionview.export.journal import Journal
-    from sessionview.export.masking import Masker
+    from sessionview.export.masking import MASK, Masker
 
     masker = Masker(enabled=not args.keep_secrets)
-    sys.stdout.write(Journal(days, masker).markdown())
-    if masker.count:
-        sys.stdout.flush()
-        warn(f"credentials masked: {masker.count:,}; --keep-secrets shows them")
+    markdown = Journal(days, masker).markdown()
+    print(markdown, end="", flush=True)
+    if masker.count and MASK in markdown:
+        warn("credentials were masked; --keep-secrets shows them")
 
 
 def _day_json(done: SessionDay) -> dict[str, Any]:
