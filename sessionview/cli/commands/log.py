@@ -55,13 +55,14 @@ def _with_default_period(query: Query) -> Query:
 
 
 def _print_markdown(days: list[SessionDay], args: Namespace) -> None:
+    from sessionview.export.escaping import literal
     from sessionview.export.journal import Journal
     from sessionview.export.masking import MASK, Masker
 
     masker = Masker(enabled=not args.keep_secrets)
     markdown = Journal(days, masker).markdown()
     print(markdown, end="", flush=True)
-    if masker.count and MASK in markdown:
+    if masker.count and literal(MASK) in markdown:
         warn("credentials were masked; --keep-secrets shows them")
 
 
