@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from sessionview.history import History
 from sessionview.index.projects import short_names
-from sessionview.model import Session, mcp_tool
+from sessionview.model import Session
 from sessionview.render import words
 from sessionview.render.ansi import Printer
 from sessionview.render.rows import Line, Row, Run, cells, fit, paint
@@ -19,7 +19,7 @@ from sessionview.status import ended_mid_turn, statuses
 from sessionview.text import one_line
 
 if TYPE_CHECKING:
-    from sessionview.index.hits import Found, Hit
+    from sessionview.index.hits import Found
 
 SHORTEST_ID = 8
 PROJECT_WIDTH = 14
@@ -54,7 +54,7 @@ class Table:
         for found in results:
             hit = found.hit
             session = self.history.sessions[hit.session]
-            line: list[Run] = [(f"{_label(hit):<8} ", "type"), *self._marks(session)]
+            line: list[Run] = [(f"{one_line(hit.label):<8} ", "type"), *self._marks(session)]
             if hit.entry.failed:
                 line.append(("failed ", "bad"))
             self._print(session, hit.entry.time, [*line, *self._snippet(found)])
@@ -112,8 +112,3 @@ def _unique_length(ids: Iterable[str]) -> int:
     """How short ids can be cut while each stays unique."""
     shared = (len(os.path.commonprefix(pair)) for pair in pairwise(sorted(ids)))  # noqa: RUF071
     return max(max(shared, default=0) + 1, SHORTEST_ID)
-
-
-def _label(hit: Hit) -> str:
-    mcp = mcp_tool(hit.entry.name)
-    return one_line(f"{mcp.server} {mcp.tool}" if mcp else hit.entry.name or hit.kind)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from sessionview.index.segments import Entry
-from sessionview.model import Session
+from sessionview.model import Session, mcp_tool
 from sessionview.query import Query
 
 
@@ -27,6 +27,12 @@ class Hit(NamedTuple):
     def kind(self) -> str:
         return self.entry.kind if self.entry.id else "title"
 
+    @property
+    def label(self) -> str:
+        """Its tool's name, or else its kind."""
+        mcp = mcp_tool(self.entry.name)
+        return f"{mcp.server} {mcp.tool}" if mcp else self.entry.name or self.kind
+
     def is_subagents(self, session: Session) -> bool:
         return bool(self.entry.thread) or self.path != session.path
 
@@ -39,6 +45,8 @@ class Found(NamedTuple):
     """What to highlight and step through."""
     lacks: Sequence[str] = ()
     """The words that were asked for and that the session does not have."""
+    prompt: str = ""
+    """In a file's history, the prompt that led to the call."""
 
 
 def hit_in(session_key: str, path: str, entry: Entry, snippet: str, direct: bool = True) -> Hit:
@@ -54,10 +62,6 @@ def title_hit(session: Session) -> Hit:
 
 def is_set_apart(hit: Hit, query: Query) -> bool:
     return query.wants_calls and not hit.direct
-
-
-def heading_apart(query: Query) -> str:
-    return "Reads" if "file" in query.filters else "In the output or other arguments"
 
 
 def in_history_order(hits: Iterable[Hit], query: Query) -> Iterator[Hit]:

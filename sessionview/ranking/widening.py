@@ -1,64 +1,107 @@
-"""A literal search as the viewer runs it: wider scopes when one has no hit, and at last the nearest spelling."""
+"""A search as the viewer runs it: ranked sessions, then wider scopes while there is no hit, then a nearer spelling."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
-from typing import NamedTuple
+from functools import cache
+from itertools import islice
+from typing import Literal, NamedTuple
 
 from sessionview.history import History
-from sessionview.index.hits import Hit
+from sessionview.index.hits import Found, Hit
+from sessionview.index.lookups import prompts_in
+from sessionview.index.segments import Entry
 from sessionview.query import SCOPES, Query, Scope
 from sessionview.ranking import Ranker
 from sessionview.ranking.spelling import nearest_spelling
+from sessionview.text import one_line
 
+View = Literal["sessions", "prompts", "conversation", "all"]
+"""The ranked sessions, or the literal hits in a scope."""
+VIEWS: tuple[View, ...] = ("sessions", *SCOPES)
+
+SESSIONS_PER_STEP = 20
 HITS_PER_STEP = 200
 
 
-class Step(NamedTuple):
-    """More hits, with the query and the scope that gave them."""
+class Results(NamedTuple):
+    """Some more of a search's results."""
 
-    query: Query
-    scope: Scope
-    hits: list[Hit]
-
-
-def scopes_from(scope: Scope, query: Query) -> tuple[Scope, ...]:
-    """Those to try in turn. A wider one only helps to find words in the conversation."""
-    return SCOPES[SCOPES.index(scope) :] if query.words and not query.wants_calls else (scope,)
-
-
-def is_brief(query: Query, scope: Scope) -> bool:
-    """Whether it reads so little that it needs no process of its own."""
-    return not query.words or (scope == "prompts" and not query.wants_calls)
+    view: View
+    """Where they were found, which may be wider than what was asked."""
+    found: Sequence[Found] = ()
+    spellings: Mapping[str, str] = {}
+    """For words that occur nowhere, those that were looked for instead."""
+    total: int = 0
+    """How many there will be in all, if that is known."""
 
 
-def widening(history: History, query: Query, scopes: Sequence[Scope]) -> Iterator[Step]:
-    """The hits of the first attempt that has any. It is a job for `in_background`, and so loads the sessions itself."""
+def first_view(view: View, query: Query) -> View:
+    """A filter on tool calls goes straight to its hits."""
+    return "all" if query.wants_calls else view
+
+
+def is_brief(view: View, query: Query) -> bool:
+    """Whether a search reads so little that it needs no process of its own."""
+    return view in ("sessions", "prompts") or not query.words
+
+
+def wider_scopes(view: View) -> tuple[Scope, ...]:
+    """Ranking finds all that a search of the prompts would."""
+    return SCOPES[1:] if view == "sessions" else SCOPES[SCOPES.index(view) + 1 :]
+
+
+def results_in(ranker: Ranker, query: Query, view: View) -> Iterator[Results]:
+    """None of them is empty."""
+    if view != "sessions":
+        yield from _hits(ranker.history, query, view, fork=False)
+        return
+    ranking = ranker.rank(query)
+    in_order = iter(ranking)
+    while found := list(islice(in_order, SESSIONS_PER_STEP)):
+        yield Results(view, found, ranking.spellings, len(ranking))
+
+
+def widening(history: History, query: Query, scopes: Sequence[Scope]) -> Iterator[Results]:
+    """Those of the first scope that has any. It is a job for `in_background`, and so loads the sessions itself."""
     history.reload()
-    for tried, scope in _attempts(history, query, scopes):
-        found = False
-        with closing(history.search(tried, scope, fork=True)) as batches:
-            for hits in filter(None, batches):
-                found = True
-                for first in range(0, len(hits), HITS_PER_STEP):
-                    yield Step(tried, scope, hits[first : first + HITS_PER_STEP])
-        if found:
+    for scope in scopes:
+        results = None
+        for results in _hits(history, query, scope, fork=True):
+            yield results
+        if results:
             return
+    if spellings := respelled(history, query):
+        nearest = replace(query, words=tuple(spellings.get(word, word) for word in query.words))
+        for results in _hits(history, nearest, "conversation", fork=True):
+            yield results._replace(spellings=spellings)
 
 
-def respelled(history: History, query: Query) -> Query | None:
-    """With the nearest spelling of each word that is not in quotes. None if that changes nothing."""
+def respelled(history: History, query: Query) -> dict[str, str]:
+    """The nearest spelling of each unknown word that has one and is not in quotes."""
     corpus = Ranker(history).corpus(query)
     unknown = [word for word in query.words if word not in query.phrases and not corpus.holding([word])]
-    spellings = {word: nearest_spelling(corpus, word) for word in unknown}
-    words = tuple(spellings.get(word) or word for word in query.words)
-    return replace(query, words=words) if words != query.words else None
+    return {word: nearest for word in unknown if (nearest := nearest_spelling(corpus, word))}
 
 
-def _attempts(history: History, query: Query, scopes: Sequence[Scope]) -> Iterator[tuple[Query, Scope]]:
-    for scope in scopes:
-        yield query, scope
-    if nearest := respelled(history, query):
-        yield nearest, "conversation"
+def _hits(history: History, query: Query, scope: Scope, fork: bool) -> Iterator[Results]:
+    view = first_view(scope, query)
+
+    @cache
+    def prompts_of(key: str) -> list[Entry]:
+        session = history.sessions.get(key)
+        main = history.parts(session).get("") if session else None
+        return prompts_in(history.index, main.id) if main else []
+
+    def found(hit: Hit) -> Found:
+        if "file" not in query.filters:
+            return Found(hit, query)
+        earlier = (prompt.text for prompt in reversed(prompts_of(hit.session)) if prompt.time <= hit.entry.time)
+        return Found(hit, query, prompt=one_line(next(earlier, "")))
+
+    with closing(history.search(query, scope, fork=fork)) as batches:
+        for hits in batches:
+            for first in range(0, len(hits), HITS_PER_STEP):
+                yield Results(view, list(map(found, hits[first : first + HITS_PER_STEP])))

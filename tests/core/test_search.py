@@ -91,16 +91,16 @@ def test_what_no_block_says_is_not_found(planted, query):
 @pytest.mark.parametrize(
     ("typed", "offered"),
     [
-        ("idempotancy", ("idempotency",)),
-        ("wehbook keys", ("webhook", "keys")),
-        ("webhook", None),
-        ("jitterred", ("jittered",)),
-        ("zzzzzz", None),
+        ("idempotancy", ["idempotency"]),
+        ("wehbook keys", ["webhook"]),
+        ("webhook", []),
+        ("jitterred", ["jittered"]),
+        ("zzzzzz", []),
+        ('"wehbook"', []),
     ],
 )
 def test_a_typo_is_respelled_from_the_users_own_sessions(planted, typed, offered):
-    query = respelled(planted, Query.parse(typed))
-    assert (query and query.words) == offered
+    assert list(respelled(planted, Query.parse(typed)).values()) == offered
 
 
 ATOMS = [

@@ -87,7 +87,8 @@ def _write_json(history: History, results: Iterable[Found], ranked: bool) -> Non
 
     turns = HitTurns(history.index, history.sources)
     running = history.live()
-    for hit, _, lacks in results:
+    for found in results:
+        hit = found.hit
         entry = hit.entry
         session = history.sessions[hit.session]
         data: dict[str, object] = {
@@ -107,5 +108,5 @@ def _write_json(history: History, results: Iterable[Found], ranked: bool) -> Non
         if entry.kind == "tool":
             data |= {"name": entry.name, "failed": entry.failed, "files": entry.files}
         if ranked:
-            data["lacks"] = lacks
+            data["lacks"] = found.lacks
         sys.stdout.write(dumps(data) + "\n")
