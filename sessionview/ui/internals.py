@@ -25,6 +25,7 @@ from textual.worker import WorkerFailed
 from sessionview.ui import answers, terminal
 
 ESCAPE_SECONDS = 0.03
+MOUSE_AT_REST_SECONDS = 1
 REPORTS_IN_FLIGHT = 0.3
 """How long mouse reports may still arrive after they were turned off. The next program must not get them."""
 
@@ -139,7 +140,7 @@ class WaitingDriver(LinuxDriver):
                     if isinstance(message, events.MouseEvent):
                         mouse_at = time.monotonic()
                     self.process_message(message)
-        if time.monotonic() < mouse_at + REPORTS_IN_FLIGHT:
+        if time.monotonic() < mouse_at + MOUSE_AT_REST_SECONDS:
             time.sleep(REPORTS_IN_FLIGHT)
 
     def _read(self) -> bytes:

@@ -136,7 +136,7 @@ def test_markup_and_escapes_stay_text_on_every_surface(view):
     screen = view(script.edit(nasty, "a\n", nasty).reply(nasty), sign="[b]list[int][/tmp/x]")
     for opening, sign in (
         ("xti", "Details"),
-        ("o", "Outline"),
+        ("o", "Overview"),
         ("u", "Costliest"),
         ("d", "Changes ·"),
         ("/list", "1 of"),

@@ -146,3 +146,18 @@ def test_an_image_has_a_preview_a_full_view_and_can_be_saved(view, home):
 def test_a_broken_image_is_a_labelled_row(view):
     screen = view(session("Logo").prompt("Like this", b"no picture").reply("Eh?"), sign="Image  ")
     assert "▀" not in screen.text and "Eh?" in screen.text
+
+
+def test_a_transcripts_diffs_go_side_by_side_where_there_is_room(view, fix):
+    screen = view(fix, sign="Fixed:")
+    screen.press("|", "more columns")
+    screen.press("3z|", re.compile(r"return title\.lower\(\) .* return fold\(title\)"))
+
+
+def test_a_hit_in_the_last_of_many_subagents_leads_back_to_its_call(view):
+    script = session("Swarm").prompt("Spread out")
+    for number in range(1, 201):
+        script.report(script.agent(f"Errand {number}", f"Do part {number}").reply(f"Found quince{number}."), "Done.")
+    screen = view(script.reply("All back."), sign="All back.")
+    screen.press(f'/\t\t\t"found quince200"{ENTER}', showing("Swarm › Errand 200", "p parent"))
+    screen.press("p", re.compile("▎▸ Agent .*Errand 200"))

@@ -140,8 +140,8 @@ def test_a_dumb_terminal_gets_one_line():
 
 def test_a_crash_restores_the_terminal_and_quotes_no_transcript(view, script):
     broken = (
-        "from sessionview.cli import main; from sessionview.ui.actions import Actions;"
-        "Actions.do_star = lambda self: int(self.block.text); main()"
+        "from sessionview.cli import main; from sessionview.ui.actions import organising;"
+        "organising.star = lambda screen: int(screen.page.target.block.text); main()"
     )
     screen = view(script, program=[sys.executable, "-c", broken], sign="Secret reply.")
     screen.send("s")
@@ -162,7 +162,7 @@ def test_a_full_tour_changes_no_file_of_the_agents_and_opens_no_connection(view,
     shutil.copy(Path(__file__).with_name("watch_sockets.py"), home / "bin/sitecustomize.py")
     before = snapshot(root)
     screen = view(warm=False, env={"PYTHONPATH": str(home / "bin")}, sign="Done")
-    for keys, sign in ("3xtgGi", "Raw record"), ("u", "Cost by"), ("d", "Changes ·"), ("/walrus", "1 of 1"):
+    for keys, sign in ("3xtgGi" + ENTER, "parentUuid"), ("u", "Cost by"), ("d", "Changes ·"), ("/walrus", "1 of 1"):
         screen.press(keys, sign)
         screen.press(ESC, without(sign))
     screen.press("e " + ENTER * 2, "Saved")

@@ -32,6 +32,7 @@ class BlockDocument(Document[Block]):
         self.origin = ""
         """What the inherited blocks were forked from."""
         self.conversation_only = False
+        self.side_by_side = False
         self._folds: dict[str, Fold] = {}
         self._folds_by_kind: dict[str, Fold] = {}
         self._revealed = ""
@@ -63,7 +64,7 @@ class BlockDocument(Document[Block]):
         return self._pieces(item, "open")
 
     def _pieces(self, block: Block, fold: Fold) -> list[Piece]:
-        pieces = render.layout(block, fold, self.context)
+        pieces = render.layout(block, fold, self.context._replace(side_by_side=self.side_by_side))
         return render.undone(pieces) if block.abandoned else pieces
 
     def has_gap(self, above: Block, item: Block) -> bool:

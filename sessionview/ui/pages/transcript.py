@@ -18,7 +18,8 @@ from sessionview.transcript import Thread, Transcript, load_image
 from sessionview.ui import captions, keys
 from sessionview.ui.pages import loading
 from sessionview.ui.pages.blocks import GROUP, BlockDocument
-from sessionview.ui.pages.page import Landing, Page, Target
+from sessionview.ui.pages.diffs import DiffPage
+from sessionview.ui.pages.page import Landing, Target
 from sessionview.ui.widgets.document import FIRST_PIECE
 from sessionview.ui.widgets.finder import Finder
 from sessionview.ui.widgets.viewport import Place
@@ -28,7 +29,10 @@ KEPT_PICTURES = 12
 LONGEST_CRUMB = 80
 
 
-class TranscriptPage(Page):
+class TranscriptPage(DiffPage):
+    is_wide = False
+    document: BlockDocument
+
     BINDINGS = [
         keys.binding("next_match", "next match", runs="hint_matches"),
         keys.binding("enter", "subagent", runs="open_subagent"),
