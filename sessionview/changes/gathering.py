@@ -23,6 +23,8 @@ from sessionview.sources.parser import Update
 from sessionview.transcript import Thread
 
 BYTES_PER_STEP = 256 << 10
+KEPT_REPLAYS = 64
+"""Each holds every line of its file. The rest are played again if they are needed."""
 
 _TIME = attrgetter("time")
 
@@ -61,6 +63,13 @@ class _Deed(NamedTuple):
     """Kept only for commits and pull requests."""
 
 
+class _Settled(NamedTuple):
+    """A file's net change, and the steps that it was worked out from."""
+
+    steps: list[Step]
+    change: FileChange
+
+
 @dataclass(slots=True)
 class _PartReading:
     thread: Thread
@@ -94,7 +103,7 @@ class SessionChanges:
         self._doubts: dict[str, list[Step]] = {}
         """Those that commands raise, by the file's base name."""
         self._replays: dict[str, Replay] = {}
-        self._changes: dict[str, FileChange] = {}
+        self._changes: dict[str, _Settled] = {}
 
     @classmethod
     def whole(cls, history: History, session: Session, name: str = "") -> SessionChanges:
@@ -111,14 +120,16 @@ class SessionChanges:
         yield from self._read()
         if not self._stale:
             return
-        edited = {path: [step for step in steps if step.is_own_edit] for path, steps in self._steps.items()}
-        self._changes = {path: change for path, change in self._changes.items() if edited.get(path)}
-        for path, edits in edited.items():
-            if edits:
+        self._changes = {path: change for path, change in self._changes.items() if path in self._steps}
+        for path in self._steps:
+            steps = self._all_steps(path)
+            edits = [step for step in steps if step.is_own_edit]
+            if not edits:
+                self._changes.pop(path, None)
+            elif path not in self._changes or self._changes[path].steps != steps:
                 yield from self._play(path)
-                if path not in self._changes:
-                    self._changes[path] = self._change(path, edits)
-                    yield
+                self._changes[path] = _Settled(steps, self._change(path, edits))
+                yield
         self._stale = False
         self.revision += 1
 
@@ -130,8 +141,8 @@ class SessionChanges:
             edited.setdefault(self._last_paths[step], []).append(step)
         files = []
         for path, edits in edited.items():
-            if change := self._changes.get(path):
-                files.append(change if edits == change.edits else self._change(path, edits))
+            if settled := self._changes.get(path):
+                files.append(settled.change if edits == settled.change.edits else self._change(path, edits))
         files = [file for file in files if file.stages or file.old_name]
         files.sort(key=lambda file: (not file.inside, file.name))
         return Summary(files, *_in_git(deeds))
@@ -251,17 +262,20 @@ class SessionChanges:
             steps.append(step)
         self._last_paths = {step: path for path, steps in self._steps.items() for step in steps}
 
-    def _play(self, path: str) -> Iterator[None]:
-        """Go on from the steps already played, unless one has turned up that belongs among them."""
+    def _all_steps(self, path: str) -> list[Step]:
         name = posixpath.basename(path)
         doubts = [step for step in self._doubts.get(name, ()) if _may_name(step.path, path)]
         doubts += self._doubts.get("*" + posixpath.splitext(name)[1], ())
-        steps = sorted([*self._steps.get(path, ()), *doubts], key=_TIME)
-        replay = self._replays.get(path)
+        return sorted([*self._steps.get(path, ()), *doubts], key=_TIME)
+
+    def _play(self, path: str) -> Iterator[None]:
+        """Go on from the steps already played, unless one has turned up that belongs among them."""
+        steps = self._all_steps(path)
+        replay = self._replays.pop(path, None)
         if not replay or steps[: len(replay.steps)] != replay.steps:
             replay = Replay.for_steps(steps)
-        if len(replay.steps) < len(steps):
-            self._changes.pop(path, None)
+        if len(self._replays) >= KEPT_REPLAYS:
+            del self._replays[next(iter(self._replays))]
         self._replays[path] = replay
         for step in steps[len(replay.steps) :]:
             replay.play(step)
@@ -271,7 +285,7 @@ class SessionChanges:
         roots = self.session.worktree, self.session.cwd
         name = project_path(path, *roots)
         change = FileChange(path, name or path, name is not None, edits)
-        net.fill_in(change, self._replays[path])
+        net.fill_in(change, self.replay(path))
         first_path = (edits[0].diff and edits[0].diff.moved_from) or edits[0].path
         if first_path != path and change.state != "added":
             change.old_name = project_path(first_path, *roots) or first_path

@@ -29,7 +29,7 @@ AWAITED_CALLS = 12
 
 _NUMBERED = re.compile(r" *(\d{1,9})[\t→](.*)")
 _ASCII_RUN = re.compile(r"[\w.-]+", re.ASCII)
-_FORMATTER = re.compile(rb"f(?:mt|ix|ormat)|--write| -w|black|isort")
+_FORMATTER = re.compile(rb"fmt| format|[:-]fix|--write| -w |black|isort")
 
 
 class ReplayParser(ClaudeParser):

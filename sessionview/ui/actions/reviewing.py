@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,19 +19,21 @@ from sessionview.ui.input_queue import BEFORE_NEXT_KEY
 from sessionview.ui.pages.blame import BlamePage
 from sessionview.ui.pages.changes import ChangesPage
 from sessionview.ui.pages.edits import EditsPage
-from sessionview.ui.pages.page import Target
+from sessionview.ui.pages.page import Page, Target
 from sessionview.ui.screens.picker import Option, Picker
 from sessionview.ui.screens.save_as import SaveAs
 
 if TYPE_CHECKING:
     from sessionview.ui.screens.main import MainScreen
 
+PATIENCE_SECONDS = 0.6
+
 
 def changes(screen: MainScreen) -> None:
     if isinstance(screen.page, EditsPage):
         screen.navigator.close_page()
     else:
-        screen.toggle_page(ChangesPage, lambda: ChangesPage(screen.session))
+        screen.toggle_page(ChangesPage, lambda: _awaited(screen, ChangesPage(screen.session)))
 
 
 def blame(screen: MainScreen) -> None:
@@ -38,7 +41,8 @@ def blame(screen: MainScreen) -> None:
         file = on_disk(path, target.session)
         if file is None:
             raise Problem(f"{words.short_path(path)} is not on disk; w saves it as it stood")
-        screen.navigator.open(BlamePage(target.session, file, target.block.id if target.block else ""))
+        page = BlamePage(target.session, file, target.block.id if target.block else "")
+        screen.navigator.open(_awaited(screen, page))
 
     if isinstance(screen.page, BlamePage):
         screen.navigator.close_page()
@@ -68,6 +72,17 @@ def save_file(screen: MainScreen) -> None:
         screen.viewer.say(f"Saved {words.short_path(str(path))}")
 
     _with_file(screen, lambda target, path: screen.start(partial(offer, target, path), BEFORE_NEXT_KEY))
+
+
+def _awaited(screen: MainScreen, page: Page) -> Page:
+    """Keys that were typed ahead act on what the page shows, unless it is slow to load."""
+
+    async def wait() -> None:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(page.loaded.wait(), PATIENCE_SECONDS)
+
+    screen.start(wait, BEFORE_NEXT_KEY)
+    return page
 
 
 def _proposal(version: Version) -> Path:

@@ -112,6 +112,7 @@ class BlamePage(Page):
 
     crumb = "Blame"
     is_wide = True
+    stands_alone = True
 
     def __init__(self, session: Session, path: Path, block_id: str = "") -> None:
         """It opens on the lines of the edit `block_id`, if any are left."""

@@ -1,0 +1,33 @@
+"""Replay and blame on recorded sessions."""
+
+from sessionview.changes.gathering import SessionChanges
+from sessionview.changes.lines import text_of
+from sessionview.changes.replay import Replay
+from tests.changes.accuracy import measure
+
+
+def comparisons(changes):
+    """Wherever a record holds the whole file and no command or prompt came since it was last whole: replay, and it."""
+    for path in changes.paths:
+        replay = Replay()
+        last_whole = None
+        for step in changes.replay(path).steps:
+            recorded = step.text if step.diff or (step.view and step.view.whole) else None
+            stretch = replay.stretches[-1]
+            if recorded is not None and last_whole and stretch.moments[-1].whole and not stretch.moments[-1].doubt:
+                if step.prompt is last_whole.prompt and not changes.ran_command(last_whole.time, step.time):
+                    yield changes.session.id[:8], text_of(stretch.file.lines), recorded
+            replay.play(step)
+            if recorded is not None or (step.diff and step.diff.whole):
+                last_whole = step
+
+
+def test_replay_equals_later_records_and_blame_meets_its_goal(real_history):
+    """One test, since unpacking and indexing take most of its time."""
+    sessions = [SessionChanges.whole(real_history, session) for session in real_history.sessions.values()]
+    compared = [comparison for changes in sessions for comparison in comparisons(changes)]
+    assert len(compared) > 1000
+    # In that session, somebody changed a label by hand while the agent was at work.
+    assert [name for name, replayed, recorded in compared if replayed != recorded] == ["93db84f8"]
+    accuracy = measure(real_history)
+    assert accuracy.found >= 0.8 and accuracy.false <= 0.01
