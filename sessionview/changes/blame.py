@@ -74,7 +74,7 @@ def attribute(lines: Sequence[str], edits: Iterable[Edit], own_path: str) -> lis
     for edit, side in sides:
         diff = edit.diff
         is_afresh = (diff.whole or diff.created) and not diff.hunks[0].old_length
-        for index in text.written_by(side):
+        for index in text.written_by(side, is_fragment=diff.recorded is None and not diff.whole):
             earlier = origins[index]
             if not earlier or not is_afresh or earlier.diff.path != diff.path == own_path:
                 origins[index] = edit

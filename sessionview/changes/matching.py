@@ -11,7 +11,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -26,6 +26,7 @@ ENOUGH_ALONE = 200
 """A run with so many is believed even if little else of its hunk is found."""
 LEAST_SHARE = 0.3
 MOST_PLACES = 12
+MOST_ALTERED = 2
 
 _WORD = re.compile(r"\w")
 
@@ -58,6 +59,7 @@ class SessionWriting:
 
     def __init__(self) -> None:
         self._runs: list[list[NewLine]] = []
+        self._runs_by_start: dict[str, list[list[NewLine]]] = {}
         self._written: Counter[str] = Counter()
         self._displaced: Counter[str] = Counter()
         """The lines that it removed without having written them."""
@@ -70,11 +72,16 @@ class SessionWriting:
         moved = Counter(removed)
         self._displaced += moved - self._written
         self._written -= moved
+        for key in moved:
+            for run in self._runs_by_start.get(key, ()):
+                if all(line.key in moved for line in run):
+                    _disown_among(run, moved)
         for is_own, group in groupby(side, attrgetter("own")):
             if is_own:
                 run = list(group)
                 self._written.update(line.key for line in run)
                 self._runs.append(run)
+                self._runs_by_start.setdefault(run[0].key, []).append(run)
                 _disown_among(run, moved)
         return side
 
@@ -136,18 +143,53 @@ class Text:
         self.stream = "".join(self.keys)
         self.offsets = list(accumulate(map(len, self.keys), initial=0))
 
-    def written_by(self, side: Sequence[NewLine]) -> list[int]:
-        """The indexes of the lines that this side's own lines have become."""
+    def written_by(self, side: Sequence[NewLine], is_fragment: bool) -> list[int]:
+        """The indexes of the lines that this side's own lines have become. A fragment may start and end mid-line."""
         if not any(line.own for line in side):
             return []
+        if is_fragment:
+            self._complete_ends(side)
         matched = self._matched(side)
+        matched |= self._past_altered_lines(side, matched)
         indexes = list(self._rewrapped(side, matched))
         for at, place in matched.items():
             if side[at].own:
                 indexes.append(self.indexes[place])
-            if side[at].blanks_before and matched.get(at - 1) == place - 1 and (side[at].own and side[at - 1].own):
-                indexes += range(self.indexes[place - 1] + 1, self.indexes[place])
-        return indexes
+        return indexes + list(self._blanks(side, matched))
+
+    def _blanks(self, side: Sequence[NewLine], matched: dict[int, int]) -> Iterator[int]:
+        """Only those amid the edit's own lines: at their edge, a new blank line cannot be told from an old one."""
+        for at, (above, below) in enumerate(pairwise(side), 1):
+            if below.blanks_before and above.own and below.own and (at in matched or at - 1 in matched):
+                place = matched[at] if at in matched else matched[at - 1] + 1
+                if 0 < place < len(self.keys):
+                    yield from range(self.indexes[place - 1] + 1, self.indexes[place])
+
+    def _complete_ends(self, side: Sequence[NewLine]) -> None:
+        tests = (str.__contains__,) if len(side) == 1 else (str.endswith, str.startswith)
+        for line, holds in zip((side[0], side[-1]), tests, strict=False):
+            if line.key not in self.places and len(line.key) >= TELLING:
+                holders = [key for key in self.places if holds(key, line.key)]
+                if len(holders) == 1:
+                    line.key = holders[0]
+
+    def _past_altered_lines(self, side: Sequence[NewLine], matched: dict[int, int]) -> dict[int, int]:
+        """A run of the edit's own lines goes on beyond a few that have since been altered in place."""
+        further: dict[int, int] = {}
+        taken = set(matched.values())
+        for start in matched:
+            if not side[start].own:
+                continue
+            altered = 0
+            for at in range(start + 1, len(side)):
+                place = matched[start] + at - start
+                if at in matched or place in taken or place >= len(self.keys) or altered > MOST_ALTERED:
+                    break
+                if side[at].key == self.keys[place]:
+                    further[at] = place
+                else:
+                    altered += 1
+        return further
 
     def _matched(self, side: Sequence[NewLine]) -> dict[int, int]:
         """Places by line of the side. Heavier runs choose first, and of two that tie for the same lines, neither."""

@@ -129,7 +129,10 @@ def test_commits_and_pull_requests_are_listed_once(root):
     work.bash("rtk git commit -q -F - <<'EOF'\nSecond\n\nWhy.\nEOF\ngit log --oneline -1", "3333333 Second")
     work.bash("cat > notes.md <<EOF\ngit commit -m no\nEOF", "").bash("gh pr create --fill", url)
     summary = changes_of(work.raw({"type": "pr-link", "prNumber": 7, "prUrl": url}), root).summary()
-    assert [(commit.hash, commit.subject) for commit in summary.commits] == [("2222222", "First"), ("3333333", "Second")]
+    assert [(commit.hash, commit.subject) for commit in summary.commits] == [
+        ("2222222", "First"),
+        ("3333333", "Second"),
+    ]
     assert summary.pull_requests == [url]
 
 

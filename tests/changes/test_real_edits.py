@@ -6,6 +6,12 @@ from sessionview.changes.replay import Replay
 from tests.changes.accuracy import measure
 
 
+def is_undisturbed(changes, replay, earlier, later):
+    latest = replay.stretches[-1].moments[-1]
+    is_same_turn = earlier.prompt is later.prompt
+    return latest.whole and not latest.doubt and is_same_turn and not changes.ran_command(earlier.time, later.time)
+
+
 def comparisons(changes):
     """Wherever a record holds the whole file and no command or prompt came since it was last whole: replay, and it."""
     for path in changes.paths:
@@ -13,10 +19,8 @@ def comparisons(changes):
         last_whole = None
         for step in changes.replay(path).steps:
             recorded = step.text if step.diff or (step.view and step.view.whole) else None
-            stretch = replay.stretches[-1]
-            if recorded is not None and last_whole and stretch.moments[-1].whole and not stretch.moments[-1].doubt:
-                if step.prompt is last_whole.prompt and not changes.ran_command(last_whole.time, step.time):
-                    yield changes.session.id[:8], text_of(stretch.file.lines), recorded
+            if recorded is not None and last_whole and is_undisturbed(changes, replay, last_whole, step):
+                yield changes.session.id[:8], text_of(replay.stretches[-1].file.lines), recorded
             replay.play(step)
             if recorded is not None or (step.diff and step.diff.whole):
                 last_whole = step

@@ -88,7 +88,7 @@ def test_opening_the_changes_again_takes_no_more_memory(view, work):
     def megabytes_after_a_visit():
         screen.press("d", "Changes · 62 files")
         screen.press(ESC, "Really done.")
-        pages = Path(f"/proc/{screen.pid}/statm").read_text().split()[1]
+        pages = Path(f"/proc/{screen.process.pid}/statm").read_text().split()[1]
         return int(pages) * os.sysconf("SC_PAGE_SIZE") / 1e6
 
     sizes = [megabytes_after_a_visit() for _ in range(6)]
@@ -118,7 +118,7 @@ def test_a_read_can_be_saved_and_a_partly_known_file_cannot(view, home):
 
 def test_blame_leads_to_the_edit_and_on_to_resuming(view, work, home):
     other = Work(work.cwd, start=work.clock + 60, disk=work.disk).title("Later").prompt("Tidy the top")
-    other.replace("api.py", "number_2(", "tidied_up(").reply("Tidied.")
+    other.replace("api.py", "\nstatement_number_2(", "\ntidied_up_for_good(").reply("Tidied.")
     on_disk(work, "api.py")
     screen = view(work, other, sign="Tidied.")
     screen.press("db", showing("Blame", f"{other.id[:8]}  ", "Tidy the top", "Try another name", "62 of 260 lines"))
