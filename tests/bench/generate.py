@@ -20,13 +20,16 @@ WORDS = {"output": "quokkaberry", "prompt": "zymurgical"}
 PHRASES = {"huge": "vermilion heron lands", "large": "saffron otter dives", "newest": "cobalt marten wakes"}
 
 
-class History:
+class Generator:
     def __init__(self, root, scale, seed, now):
-        self.root, self.scale, self.now = root, scale, now
+        self.root = root
+        self.scale = scale
+        self.now = now
         self.rng = random.Random(seed)
         self.corpus = Corpus(self.rng)
         self.manifest = {}
-        self.sessions = self.bytes = 0
+        self.sessions = 0
+        self.bytes = 0
 
     def scaled(self, count):
         return max(round(count * self.scale), 1)
@@ -155,7 +158,7 @@ def generate(root, shape="reference", scale=1.0, seed=0, now=None):
     """Write the history and return its manifest. The two large sessions shrink with `scale` but never grow."""
     root = Path(root).resolve()
     (root / "projects").mkdir(parents=True)
-    history = History(root, scale, seed, time.time() if now is None else now)
+    history = Generator(root, scale, seed, time.time() if now is None else now)
     SHAPES[shape](history)
     files = [path for path in (root / "projects").rglob("*") if path.is_file()]
     totals = {

@@ -32,14 +32,17 @@ def work(log, corpus, turns):
             if rng.random() < 0.2:
                 log.edit(*corpus.change(900))
             else:
-                output = corpus.output(3000) + RARE * (rng.random() < 0.0005)
+                output = corpus.output(3000)
+                if rng.random() < 0.0005:
+                    output += RARE
                 log.shell(f"grep -rn '{corpus.title()}' src", output, int(rng.random() < 0.05))
         log.reply(corpus.markdown(700))
 
 
 def generate(writer, home, sessions):
     """Log-normal sessions, some forked, rewound or with a subagent, and one that is a tenth of the whole."""
-    corpus = Corpus(rng := random.Random(0))
+    rng = random.Random(0)
+    corpus = Corpus(rng)
     for number in range(sessions):
         log = writer(home, f"/home/ada/code/project-{number % 40}")
         work(log, corpus, sessions // 2 if number == 0 else round(corpus.around(4)) + 1)

@@ -1,5 +1,6 @@
 """Everything else that a user can do, on histories of awkward shapes: time to the result, and the longest hold."""
 
+import itertools
 import json
 import re
 import shutil
@@ -120,17 +121,18 @@ def growing(rig):
     stop = threading.Event()
 
     def grow():
-        while not stop.wait(0.02):
-            scripts.append(script := scripts.pop(0))
+        for script in itertools.cycle(scripts):
+            if stop.wait(0.02):
+                return
             script.prompt("Run the tests.").bash("pytest", "ok\n" * 200).edit("app.py", "old\n", "new\n")
             script.reply("They pass.").save(rig.extra)
 
     with rig.running_sessions(10) as scripts:
-        followed, thread = scripts[0].id, threading.Thread(target=grow)
+        thread = threading.Thread(target=grow)
         thread.start()
         try:
             time.sleep(2)
-            yield followed
+            yield scripts[0].id
         finally:
             stop.set()
             thread.join()
