@@ -17,6 +17,7 @@ from textual.app import App
 from textual.command import CommandPalette
 from textual.dom import DOMNode
 from textual.widget import Widget
+from textual.widgets import Input
 from textual.worker import Worker
 
 from sessionview.ui import internals, keys, terminal
@@ -78,13 +79,23 @@ class InputQueue:
         with self._app.batch_update():
             deadline = time.monotonic() + LONGEST_FRAME
             while self._waiting or await self._input_while_behind():
-                await self._act(self._waiting.popleft())
+                await self._act(self._take_next())
                 if self._app.screen is not screen or internals.needs_layout(screen) or time.monotonic() > deadline:
                     break
         painted = self._after_paint()
         if self._waiting:
             await painted
         await self._finish_awaited_work()
+
+    def _take_next(self) -> events.Event:
+        """What was typed ahead into a box goes in at once, as a paste."""
+        event = self._waiting.popleft()
+        typed = _typed(event)
+        if not typed or not isinstance(self._app.focused, Input):
+            return event
+        while self._waiting and _typed(self._waiting[0]):
+            typed += _typed(self._waiting.popleft())
+        return events.Paste(typed) if len(typed) > 1 else event
 
     async def _act(self, event: events.Event) -> None:
         await self._finish_awaited_work(event)
@@ -129,6 +140,11 @@ class InputQueue:
                 return
 
 
+def _typed(event: events.Event | None) -> str:
+    """The character of a key that types one."""
+    return event.character or "" if isinstance(event, events.Key) and event.is_printable else ""
+
+
 def _repeats(first: events.Event, second: events.Event) -> bool:
     """Whether a key that moves is being held."""
     if not isinstance(first, events.Key) or not isinstance(second, events.Key):
@@ -140,10 +156,9 @@ def _is_awaited(worker: Worker[object], event: events.Event | None) -> bool:
     """Textual's palette gathers its commands in a worker, and Enter must find them there."""
     if worker.is_finished:
         return False
-    is_typing = isinstance(event, events.Key) and event.is_printable
-    return worker.group == BEFORE_NEXT_KEY or (
-        isinstance(worker.node, CommandPalette) and bool(event) and not is_typing
-    )
+    if isinstance(worker.node, CommandPalette):
+        return isinstance(event, events.InputEvent) and not _typed(event)
+    return worker.group == BEFORE_NEXT_KEY
 
 
 def _is_busy(node: DOMNode) -> bool:

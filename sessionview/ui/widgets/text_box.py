@@ -5,7 +5,7 @@ from __future__ import annotations
 from textual import events
 from textual.widgets import Input
 
-from sessionview.text import one_line
+from sessionview.text import clean
 
 LONGEST_PASTE = 2000
 
@@ -22,6 +22,4 @@ class TextBox(Input):
 
     def on_paste(self, event: events.Paste) -> None:
         """Input's own handler, which runs next, would keep escapes and drop all but the first line."""
-        before = " " if event.text[:1].isspace() else ""
-        after = " " if event.text.endswith(" ") else ""
-        event.text = before + one_line(event.text, LONGEST_PASTE) + after
+        event.text = clean(event.text[:LONGEST_PASTE]).strip("\n").replace("\n", " ").replace("\t", " ")
