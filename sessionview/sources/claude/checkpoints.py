@@ -35,6 +35,8 @@ _FORMATTER = re.compile(rb"fmt| format|[:-]fix|--write| -w |black|isort")
 class ReplayParser(ClaudeParser):
     """A call's time is that of its result, since a checkpoint is made between the two."""
 
+    needs_file_texts = True
+
     def __init__(self, path: str, alone: bool = False, name: str = "") -> None:
         super().__init__(path, alone)
         self._folder = _checkpoint_folder(Path(self.home))
