@@ -6,12 +6,10 @@ checked for pasted text that repeats a term. A prompt that was typed verbatim co
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Set
 from itertools import islice
 
-from sessionview.index.segments import PROMPTS, SEPARATOR
 from sessionview.model import DAY
 from sessionview.query import Query, fold
 from sessionview.ranking.corpus import Corpus, saturated
@@ -19,20 +17,17 @@ from sessionview.ranking.documents import messages_of
 from sessionview.ranking.passages import Passage, best_in, best_passage
 from sessionview.ranking.spelling import nearest_spelling
 from sessionview.ranking.terms import Term, Word, plain_view, word_of, words_of
+from sessionview.ranking.verbatim import verbatim_prompts
 
 SHORTLIST = 16
 PASSAGE_WEIGHT = 0.75
-REPEATS = 3
+REPEATS = 5
 """How often a term can count in one prompt."""
 GUESS_SHARE = 0.5
 """What a word keeps of its weight when it had to be respelled."""
 MOST_GUESSES = 2
 RECENCY_BONUS = 0.02
 RECENCY_SECONDS = 30 * DAY
-VERBATIM_WORDS = 3
-VERBATIM_WORDS_IN_A_PASTE = 5
-PASTE_LENGTH = 1000
-"""A few words may stand together in a long paste by chance, so it takes more of them."""
 
 
 class Scores:
@@ -52,7 +47,7 @@ class Scores:
         self.holders = [self._holders(word) for word in self.words]
         self.weights = self._weights()
         self._passages: dict[int, Passage | None] = {}
-        self.verbatim = self._verbatim_prompts()
+        self.verbatim = verbatim_prompts(corpus, query.typed, self.literal)
 
     def order(self) -> list[int]:
         numbers = self.corpus.quoting(self.query.phrases) if self.query.phrases else self.literal.union(*self.holders)
@@ -130,26 +125,3 @@ class Scores:
         score += PASSAGE_WEIGHT * max(passage.worth if passage else 0, best_in(document.title, weights).worth)
         age = self.corpus.documents[0].session.updated - document.session.updated
         return score * (1 + RECENCY_BONUS / (1 + age / RECENCY_SECONDS))
-
-    def _verbatim_prompts(self) -> dict[int, Passage | None]:
-        """By document, its shortest prompt that has what was typed, or None where only the title has it.
-
-        Markdown's marks do not count, as the viewer does not show them.
-        """
-        words = fold(self.query.typed).replace("`", " ").replace("*", " ").encode().split()
-        if len(words) < VERBATIM_WORDS or not self.literal:
-            return {}
-        pattern = re.compile(rb"[\s`*]++".join(map(re.escape, words)))
-        found: dict[int, Passage | None] = {}
-        for number in self.literal:
-            text = self.corpus.folded_prompts[number]
-            if not pattern.search(text):
-                continue
-            prompts = messages_of(text[text.index(SEPARATOR * 2) + 1 :])
-            lengths = {place: len(prompt) for place, prompt in enumerate(prompts) if pattern.search(prompt)}
-            shortest = min(lengths, key=lengths.__getitem__, default=None)
-            if shortest is None:
-                found[number] = None
-            elif lengths[shortest] <= PASTE_LENGTH or len(words) >= VERBATIM_WORDS_IN_A_PASTE:
-                found[number] = Passage(0, PROMPTS, shortest)
-        return found

@@ -27,9 +27,10 @@ def nearest_spelling(corpus: Corpus, word: str) -> str | None:
     from rapidfuzz.distance import OSA
 
     slips = 1 if len(word) < SHORTEST_WITH_TWO_SLIPS else 2
-    # Of equally near words the first wins, so the commonest come first.
+    # Of equally near words the first wins: one that starts alike, as first letters are seldom wrong, and is common.
     used = b" ".join(spelling for spelling, _ in _words_near(corpus, word).most_common())
     spellings = fold(used.decode(errors="replace")).split()
+    spellings.sort(key=lambda spelling: spelling[0] != word[0])
     nearest = process.extractOne(word, spellings, scorer=OSA.distance, score_cutoff=slips)
     return nearest[0] if nearest and nearest[0] != word else None
 

@@ -44,6 +44,10 @@ class Topic(Query):
         of_terms = [match.span() for pattern in self._patterns for match in pattern.finditer(text)]
         return super().occurrences(text) + of_terms
 
+    def snippet(self, text: str) -> str:
+        """Without Markdown's marks for bold text, unless they may be what was looked for."""
+        return super().snippet(text if self.words else text.replace("**", ""))
+
     def best_index(self, text: str) -> int:
         if self._holds_words(text):
             return super().best_index(text)

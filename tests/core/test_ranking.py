@@ -34,6 +34,7 @@ def marked(found):
         ("when we migrated the directories", "Plan the migration of each directory", ["migration", "directory"]),
         ("idempotancy", "Add idempotency keys", ["idempotency"]),
         ("wehbook retries", "Retry the webhook", ["Retry", "webhook"]),
+        ("asigned", "Signed, signed and assigned", ["assigned"]),
         ("webh", "Retry the webhook", ["webhook"]),
         ("slow db", "The DB is slow", ["DB", "slow"]),
         ("fix the u", "Fix an upload", ["Fix", "upload"]),
@@ -58,6 +59,12 @@ def test_words_match_in_other_forms_and_are_marked(root, query, prompt, marks):
 def test_a_word_beats_the_middle_of_another_which_is_still_found(root):
     save(root, right="Set up GitHub Actions", middle="Push these abstractions to github")
     assert list(ranked("github actions")) == ["right", "middle"]
+
+
+def test_two_words_as_they_were_typed_beat_the_same_words_apart(root):
+    Script().prompt("github.com/x/actions failed").reply("The actions on github. " * 5).title("apart").save(root)
+    save(root, right="Look at the GitHub Actions here", longer="The github actionsheet")
+    assert next(iter(ranked("github actions"))) == "right"
 
 
 def test_words_may_be_in_different_blocks_and_a_session_that_lacks_one_says_so_and_ranks_lower(root):

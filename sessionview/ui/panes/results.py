@@ -37,7 +37,7 @@ class ResultList(Listing[Found | FoldedReads], can_focus=False):
     def __init__(self) -> None:
         super().__init__()
         self.item_height = 2
-        self._remarks: list[Heading] = []
+        self._headings: list[Heading] = []
         self._direct: list[Found] = []
         self._apart: list[Found] = []
         self._shows_reads = False
@@ -59,8 +59,8 @@ class ResultList(Listing[Found | FoldedReads], can_focus=False):
         """How many results there are below the cursor, before any that are set apart."""
         return len(self._direct) - self.cursor
 
-    def start_over(self, remarks: Iterable[Heading] = (), found: Sequence[Found] = ()) -> None:
-        self._remarks = list(remarks)
+    def start_over(self, headings: Iterable[Heading] = (), found: Sequence[Found] = ()) -> None:
+        self._headings = list(headings)
         self._direct = []
         self._apart = []
         self._shows_reads = False
@@ -69,7 +69,7 @@ class ResultList(Listing[Found | FoldedReads], can_focus=False):
     def add(self, found: Sequence[Found], from_top: bool) -> None:
         for result in found:
             (self._apart if is_set_apart(result.hit, result.query) else self._direct).append(result)
-        entries: list[Found | FoldedReads | Heading] = [*self._remarks, *self._direct]
+        entries: list[Found | FoldedReads | Heading] = [*self._headings, *self._direct]
         if self._apart and "file" not in self._apart[0].query.filters:
             entries += [Heading("In the output or other arguments"), *self._apart]
         elif self._apart and self._direct and not self._shows_reads:
@@ -114,13 +114,25 @@ class ResultList(Listing[Found | FoldedReads], can_focus=False):
             return self._session_rows(item, session, width)
         return self._hit_rows(item, session, width)
 
+    def _remarks_on(self, session: Session) -> list[Line]:
+        """Fewer than in the list, so that there is room for the match."""
+        monitor = self.viewer.monitor
+        remarks = [captions.state(monitor, session)]
+        if session.deleted:
+            remarks.append([("prompts only", "warn")])
+        if session.hidden:
+            remarks.append([("hidden", "warn")])
+        if session.agent != monitor.history.primary.agent:
+            remarks.append([(session.agent, "type")])
+        return remarks
+
     def _session_rows(self, found: Found, session: Session, width: int) -> list[Row]:
         monitor = self.viewer.monitor
-        title = _marked(session.title, found, "bold")
+        title = _marked(session.title, found, "bold" if found is self.selected else "")
         project = fit([(monitor.project_name(session.project), "muted")], width // 5)
         place = [(" ", ""), *dotted([project, [(words.age(session.updated), "muted")]])]
         lacks = [(f"lacks {one_line(', '.join(found.lacks))}", "warn")] if found.lacks else []
-        notes = dotted([captions.state(monitor, session), *captions.remarks(monitor, session), lacks])
+        notes = dotted([*self._remarks_on(session), lacks])
         notes = [(" ", ""), *fit(notes, width * 2 // 5)] if notes else []
         if found.hit.entry.id:
             passage = _passage(found.hit.snippet, found, "muted", width - cells(notes))
@@ -134,9 +146,7 @@ class ResultList(Listing[Found | FoldedReads], can_focus=False):
         entry = hit.entry
         snippet = words.short_path(hit.snippet, session.cwd) if entry.action in ("read", "edit") else hit.snippet
         outcome = [("✗ failed", "bad")] if entry.failed else diff.counts(entry.added, entry.removed)
-        facts: list[Line] = [captions.state(monitor, session)]
-        if session.deleted or session.agent != monitor.history.primary.agent:
-            facts.append([("prompts only", "warn") if session.deleted else (session.agent, "type")])
+        facts = self._remarks_on(session)
         if hit.kind != "prompt":
             facts.append([(one_line(hit.label, LONGEST_TOOL), "type")])
         if hit.is_subagents(session):
