@@ -151,9 +151,8 @@ class LineReader:
             if self.skipping:
                 self.skipping = not whole
             elif whole or (size < LINE_LIMIT and self._is_finished(line)):
-                is_skimmed = size > LONG_LINE and parser.skim(line)
-                if not is_skimmed and (wants is None or wants(line)):
-                    feed_line(parser, line, (offset, size))
+                if wants is None or wants(line):
+                    feed_line(parser, parser.trimmed(line) if size > LONG_LINE else line, (offset, size))
             elif size == LINE_LIMIT:
                 parser.damaged((offset, FINGERPRINT), f"A record of over {LINE_LIMIT >> 20} MB is not shown")
                 self.skipping = True

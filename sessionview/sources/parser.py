@@ -79,9 +79,9 @@ class Parser:
         self._first_reply = ""
         self._damage: _Damage | None = None
 
-    def skim(self, line: bytes) -> bool:
-        """Take what is needed from a long line without decoding it. False if it must be decoded."""
-        return False
+    def trimmed(self, line: bytes) -> bytes:
+        """A long line without the parts that are not worth decoding."""
+        return line
 
     def feed(self, record: Record, span: Span) -> None:
         raise NotImplementedError

@@ -8,6 +8,7 @@ import pytest
 from sessionview import text
 from sessionview.demo.script import Script
 from sessionview.sources import lines
+from sessionview.sources.claude.trimming import without_original
 from sessionview.sources.fields import MOST_TOKENS
 from sessionview.transcript import Transcript
 from tests.core.support import append, blocks_in, hits, lines_of, only_session, saved_as, texts_in, thread_of
@@ -174,3 +175,17 @@ def test_no_depth_or_size_of_a_value_costs_the_session(root, cli, raw, format):
 def test_token_counts_are_clamped(root, raw, counted):
     with_raw(Script().prompt("one").reply("two", input_tokens="RAW", output_tokens=9), root, raw)
     assert only_session().tokens[:2] == (counted, 9)
+
+
+def test_trimming_a_long_edit_loses_neither_its_patch_nor_a_record_glued_into_it(root):
+    before = "a line that stays\n" * 1000
+    script = Script().prompt("go").edit("a.py", before + "1\n", before + "2\n").edit("b.py", before + "3\n", before)
+    prompt, first_call, first, second_call, second = lines_of(script)
+    assert len(without_original(first)) < len(first) / 5
+    _, cut_off, whole = (
+        block
+        for block in blocks_in(saved_as(script, root, prompt + first_call + second_call + first[:9000] + second))
+        if block.kind != "notice"
+    )
+    assert cut_off.call.output is None
+    assert whole.call.diffs[0].counts == (0, 1)

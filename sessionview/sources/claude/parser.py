@@ -13,7 +13,7 @@ from __future__ import annotations
 from sys import intern
 
 from sessionview.model import Block, Facts, Span
-from sessionview.sources.claude import content, events, progress
+from sessionview.sources.claude import content, events, trimming
 from sessionview.sources.claude.typed import UNKNOWN_SPEAKER, Speaker
 from sessionview.sources.claude.usage import to_usage
 from sessionview.sources.fields import Record, joined, mapping, mappings, moment, sidecar, string
@@ -27,6 +27,9 @@ _EXEMPT_ENTRYPOINTS = ("claude-desktop", "local-agent")
 
 class ClaudeParser(events.EventStream):
     """Any run of a file's records makes sense to it, so a large file can be read from near its end."""
+
+    needs_file_texts = False
+    """Set by a subclass that reads the whole files which results carry."""
 
     def __init__(self, path: str, alone: bool = False) -> None:
         super().__init__(path, alone)
@@ -53,11 +56,9 @@ class ClaudeParser(events.EventStream):
             feed_line(parser, line, span)
         return parser.take(caught_up=False).blocks
 
-    def skim(self, line: bytes) -> bool:
-        link = progress.skim(line)
-        if link:
-            self.tree.parents.setdefault(link.uuid, link.parent)
-        return link is not None
+    def trimmed(self, line: bytes) -> bytes:
+        line = trimming.without_progress(line)
+        return line if self.needs_file_texts else trimming.without_original(line)
 
     def feed(self, record: Record, span: Span) -> None:
         kind = record.get("type")
