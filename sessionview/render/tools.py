@@ -97,6 +97,8 @@ def _gist(call: Call, output: str) -> str:
         return f"commit {one_line(call.commits[-1].hash, 8)}"
     if call.overflow:
         return "large output"
+    if call.action == "other" and output.startswith(('{"', '[{"')):
+        return "JSON"
     if call.action == "search":
         return _findings(output, lines)
     last = one_line(output[-300:].rpartition("\n")[2]).strip("=-─ ")
@@ -162,7 +164,8 @@ def _shell(command: str) -> list[Piece]:
 def _asked(block: Block, call: Call, cwd: str) -> list[Piece]:
     """The call's arguments, each once."""
     shown = ["", call.note, call.body]
-    if call.action in ("bash", "agent") or len(block.text.removeprefix(cwd)) <= SHORT_TARGET_LENGTH:
+    longest = HEADING_LENGTH if call.action == "read" else SHORT_TARGET_LENGTH
+    if call.action in ("bash", "agent") or len(block.text.removeprefix(cwd)) <= longest:
         shown.append(block.text)
     pieces = _shell(block.text) if call.action == "bash" else []
     if isinstance(call.input, dict):
@@ -179,6 +182,9 @@ def _result(block: Block, call: Call, cwd: str) -> list[Piece]:
     output = full_output(call).strip("\n")
     if block.failed and call.status.startswith("exit"):
         output = _EXIT_CODE.sub("", output)
+    if call.overflow and output.startswith("<persisted-output>"):
+        # The file that held the whole is gone, and this is the client's preview.
+        output = output.removeprefix("<persisted-output>").removesuffix("</persisted-output>").strip("\n")
     if not output:
         return []
     if block.failed:
