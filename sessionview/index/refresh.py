@@ -76,6 +76,10 @@ class Refresh:
             self.troubles += batch.troubles
             if batch.digests:
                 self.worked_in({digest.facts.cwd for _, digest in batch.digests})
+                if is_large and not done:
+                    # Loading the price data takes as long as all that came before, so the list does not wait for it.
+                    writer.announce(batch.digests)
+                    yield 0.0
                 writer.commit(batch.digests)
             done += batch.weight
             yield done / total

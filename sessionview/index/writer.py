@@ -57,6 +57,10 @@ class IndexWriter:
     sources: Sequence[Source]
     prices: Overrides
 
+    def announce(self, digests: list[tuple[Job, Digest]]) -> None:
+        """List the new ones among these parts, as yet without their usage."""
+        self.commit([(job._replace(glimpse=True), Digest.uncounted(digest.facts, [])) for job, digest in digests])
+
     def commit(self, digests: list[tuple[Job, Digest]]) -> None:
         with self.index.connect() as db:
             builder = SessionBuilder(db, self.sources, self.prices)

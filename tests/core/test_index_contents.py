@@ -182,7 +182,7 @@ def test_a_sessions_lines_are_its_net_change_inside_the_project(root):
     assert (only_session().added, only_session().removed) == (3, 1)
 
 
-def test_the_first_list_waits_neither_for_a_huge_newest_session_nor_for_its_subagents(root, monkeypatch):
+def test_the_first_list_waits_neither_for_a_huge_newest_session_nor_for_its_subagents_or_prices(root, monkeypatch):
     monkeypatch.setattr(refresh, "WORTH_WORKERS", 0)
     monkeypatch.setattr(processes, "MOST_WORKERS", 1)
     monkeypatch.setattr(batches, "SLOW_PART", batches.GLIMPSE)
@@ -192,7 +192,9 @@ def test_the_first_list_waits_neither_for_a_huge_newest_session_nor_for_its_suba
         huge.report(huge.agent("Look", "Look around").reply("Seen."), "Fine.").bash("cat log", "noise\n" * 2000)
     huge.save(root)
     history = History.open()
-    next(history.refresher().run())
+    with monkeypatch.context() as patch:
+        patch.delattr("sessionview.index.prices.look_up")
+        next(history.refresher().run())
     history.reload()
     assert listed("", history) == ["(still being read)", "an older one"]
     assert listed() == ["the huge one", "an older one"]
