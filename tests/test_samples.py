@@ -21,7 +21,8 @@ def recorded(request, samples):
 
 def test_exactly_the_recorded_sessions_are_listed(recorded):
     history, pairs = recorded
-    assert {session.id for session in history.sessions.values()} == {want["session_id"] for _, want in pairs}
+    listed = {session.id for session in history.sessions.values() if not session.deleted}
+    assert listed == {want["session_id"] for _, want in pairs}
 
 
 def test_titles_directories_models_and_forks(recorded):
