@@ -16,11 +16,10 @@ from typing import NamedTuple
 from sessionview.changes.gathering import SessionChanges
 from sessionview.changes.lines import text_of
 from sessionview.changes.locating import calls_ending, ends_with, name_in_project
-from sessionview.changes.matching import SessionWriting, Text
+from sessionview.changes.matching import SessionWriting, BlamedText
 from sessionview.changes.steps import applied_diffs, lightened
 from sessionview.history import History
 from sessionview.index.lookups import FileCall, prompts_in
-from sessionview.index.segments import Entry
 from sessionview.model import Block, Diff, Problem, Session, split_lines
 from sessionview.transcript import Thread
 
@@ -65,7 +64,7 @@ def blame(history: History, path: Path) -> Blame:
 
 def attribute(lines: Sequence[str], edits: Iterable[Edit], own_path: str) -> list[Edit | None]:
     """The last edit to write a line has it, but a file that is written afresh keeps its lines' earlier origins."""
-    text = Text(lines)
+    text = BlamedText(lines)
     origins: list[Edit | None] = [None] * len(lines)
     writings: dict[str, SessionWriting] = defaultdict(SessionWriting)
     sides = [(edit, writings[edit.session.key].add(hunk)) for edit in edits for hunk in edit.diff.hunks]
@@ -142,23 +141,26 @@ def _against_earlier_text(history: History, edit: Edit) -> Edit:
         return replace(edit, diff=Diff(diff.path, None, [(diff.original, written)], whole=True))
     changes = SessionChanges.whole(history, edit.session, posixpath.basename(diff.path))
     was_there = diff.existed
-    for stretch in changes.replay(posixpath.normpath(diff.path)).stretches:
-        for index, moment in enumerate(stretch.moments):
+    for era in changes.replay(posixpath.normpath(diff.path)).eras:
+        for index, moment in enumerate(era.moments):
             if moment.step.block.id != edit.block.id:
                 was_there = was_there or not moment.step.is_doubt
-            elif index or not stretch.blind:
-                return replace(edit, diff=Diff(diff.path, None, [(text_of(stretch.lines_at(index)), written)], True))
+            elif index or not era.blind:
+                return replace(edit, diff=Diff(diff.path, None, [(text_of(era.lines_at(index)), written)], True))
             elif not was_there:
                 return edit
     return replace(edit, diff=Diff(diff.path, []))
 
 
 def _add_prompts(history: History, edits: Iterable[Edit]) -> None:
-    prompts: dict[str, list[Entry]] = {}
+    """A subagent works on the prompt that started it, whatever the user has asked since."""
+    by_session: dict[str, list[Edit]] = defaultdict(list)
     for edit in edits:
-        if edit.session.key not in prompts:
-            main = history.parts(edit.session).get("")
-            prompts[edit.session.key] = prompts_in(history.index, main.id) if main else []
-        given = prompts[edit.session.key]
-        if before := bisect_right(given, edit.time, key=attrgetter("time")):
-            edit.prompt = given[before - 1].text
+        by_session[edit.session.key].append(edit)
+    for own_edits in by_session.values():
+        parts = history.parts(own_edits[0].session)
+        prompts = prompts_in(history.index, parts[""].id) if "" in parts else []
+        starts = {part.path: part.facts.started for name, part in parts.items() if name}
+        for edit in own_edits:
+            earlier = bisect_right(prompts, starts.get(edit.thread.path) or edit.time, key=attrgetter("time"))
+            edit.prompt = prompts[earlier - 1].text if earlier else ""

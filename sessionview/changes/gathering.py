@@ -3,26 +3,23 @@
 from __future__ import annotations
 
 import posixpath
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from math import inf
 from operator import attrgetter
 from typing import NamedTuple
 
 from sessionview.changes import net
+from sessionview.changes.effects import Effect, PartEffects, PlacedBlock, git_work
 from sessionview.changes.net import FileChange
 from sessionview.changes.replay import Replay
-from sessionview.changes.steps import Origin, Step, lightened, steps_of
+from sessionview.changes.steps import FileStep
 from sessionview.history import History
-from sessionview.model import Block, Problem, Session
+from sessionview.model import Problem, Session
 from sessionview.model.blocks import Commit
 from sessionview.model.diffs import project_path
-from sessionview.sources.base import Reader
-from sessionview.sources.parser import Update
 from sessionview.transcript import Thread
 
-BYTES_PER_STEP = 256 << 10
 KEPT_REPLAYS = 64
 """Each holds every line of its file. The rest are played again if they are needed."""
 
@@ -34,7 +31,7 @@ class Summary(NamedTuple):
     """By name, with those outside the project last. A file whose edits cancel out is not among them."""
     commits: list[Commit]
     pull_requests: list[str]
-    origins: dict[Commit | str, Origin]
+    places: dict[Commit | str, PlacedBlock]
     """Of each commit and pull request."""
 
     @property
@@ -50,41 +47,11 @@ class Summary(NamedTuple):
         return sum(file.removed for file in self.project_files)
 
 
-class _Deed(NamedTuple):
-    """What one block did."""
-
-    time: float
-    prompt: Block | None
-    steps: list[Step]
-    commits: list[Commit]
-    pull_request: str
-    is_command: bool
-    origin: Origin | None
-    """Kept only for commits and pull requests."""
-
-
 class _Settled(NamedTuple):
     """A file's net change, and the steps that it was worked out from."""
 
-    steps: list[Step]
+    steps: list[FileStep]
     change: FileChange
-
-
-@dataclass(slots=True)
-class _PartReading:
-    thread: Thread
-    reader: Reader
-    is_main: bool
-    deeds: dict[str, _Deed] = field(default_factory=dict)
-    prompts: dict[str, Block] = field(default_factory=dict)
-    prompt: Block | None = None
-    """What the next block follows from."""
-    clock: float = 0
-    """The latest time so far, so that a clock that is set back does not reorder a thread."""
-
-
-def leads_to_work(block: Block) -> bool:
-    return block.kind == "prompt" or (block.kind == "command" and block.text.startswith("/"))
 
 
 class SessionChanges:
@@ -95,12 +62,17 @@ class SessionChanges:
         self.revision = 0
         """Rises whenever `catch_up` has found something."""
         self._name = name
-        self._readings: dict[str, _PartReading] = {}
+        self.forget()
+
+    def forget(self) -> None:
+        """Let go of all that was read."""
         self._stale = True
-        self._deeds: list[_Deed] = []
-        self._steps: dict[str, list[Step]] = {}
-        self._last_paths: dict[Step, str] = {}
-        self._doubts: dict[str, list[Step]] = {}
+        self._parts: dict[str, PartEffects] = {}
+        self._effects: list[Effect] = []
+        self._steps: dict[str, list[FileStep]] = {}
+        """By each file's last path."""
+        self._last_paths: dict[FileStep, str] = {}
+        self._doubts: dict[str, list[FileStep]] = {}
         """Those that commands raise, by the file's base name."""
         self._replays: dict[str, Replay] = {}
         self._changes: dict[str, _Settled] = {}
@@ -135,9 +107,9 @@ class SessionChanges:
 
     def summary(self, since: float = 0, until: float = inf) -> Summary:
         """As of the last `catch_up`, for the calls that ended from `since` and before `until`."""
-        deeds = self._deeds_within(since, until)
-        edited: dict[str, list[Step]] = {}
-        for step in (step for deed in deeds for step in deed.steps if step.is_own_edit):
+        effects = self._effects_within(since, until)
+        edited: dict[str, list[FileStep]] = {}
+        for step in (step for effect in effects for step in effect.steps if step.is_own_edit):
             edited.setdefault(self._last_paths[step], []).append(step)
         files = []
         for path, edits in edited.items():
@@ -145,7 +117,7 @@ class SessionChanges:
                 files.append(settled.change if edits == settled.change.edits else self._change(path, edits))
         files = [file for file in files if file.stages or file.old_name]
         files.sort(key=lambda file: (not file.inside, file.name))
-        return Summary(files, *_in_git(deeds))
+        return Summary(files, *git_work(effects))
 
     @property
     def paths(self) -> list[str]:
@@ -162,97 +134,40 @@ class SessionChanges:
         return self._replays[path]
 
     def ran_command(self, since: float, until: float) -> bool:
-        return any(deed.is_command for deed in self._deeds_within(since, until))
+        return any(effect.is_command for effect in self._effects_within(since, until))
 
-    def _deeds_within(self, since: float, until: float) -> list[_Deed]:
-        return self._deeds[bisect_left(self._deeds, since, key=_TIME) : bisect_left(self._deeds, until, key=_TIME)]
+    def _effects_within(self, since: float, until: float) -> list[Effect]:
+        start = bisect_left(self._effects, since, key=_TIME)
+        return self._effects[start : bisect_left(self._effects, until, key=_TIME)]
 
     def _read(self) -> Iterator[None]:
         self.session = self.history.sessions.get(self.session.key, self.session)
         parts = self.history.parts(self.session)
         threads = {name: Thread(part.source, part.path) for name, part in parts.items() if name}
         threads = {"": self.history.main_thread(self.session), **threads}
-        for name in self._readings.keys() - threads.keys():
-            del self._readings[name]
+        for name in self._parts.keys() - threads.keys():
+            del self._parts[name]
             self._stale = True
         for name, thread in threads.items():
-            reading = self._readings.get(name)
-            if not reading or reading.thread != thread:
-                reader = thread.source.open_for_replay(thread.path, self._name)
-                reading = self._readings[name] = _PartReading(thread, reader, is_main=not name)
-            yield from self._read_part(reading)
+            if name not in self._parts or self._parts[name].thread != thread:
+                self._parts[name] = PartEffects(thread, self._name, self._parts[""] if name else None)
+            part = self._parts[name]
+            yield from part.read()
+            self._stale = self._stale or part.is_changed
+            part.is_changed = False
         if self._stale:
             self._sort()
 
-    def _read_part(self, reading: _PartReading) -> Iterator[None]:
-        """A subagent's part that has gone costs only itself."""
-        try:
-            while update := reading.reader.read(BYTES_PER_STEP):
-                self._take(reading, update)
-                yield
-                if update.facts:
-                    return
-        except OSError:
-            if reading.is_main:
-                raise
-
-    def _take(self, reading: _PartReading, update: Update) -> None:
-        if update.reset:
-            reading.deeds.clear()
-            reading.prompts.clear()
-            reading.prompt = None
-            reading.clock = 0
-            self._stale = True
-        for block in update.blocks:
-            if reading.is_main and not block.thread and leads_to_work(block):
-                if block.id not in reading.prompts:
-                    reading.prompt = reading.prompts[block.id] = block
-            elif not reading.is_main and not reading.prompt:
-                reading.prompt = self._prompt_at(block.time)
-            if (block.call or block.pull_request) and (reading.is_main or not block.inherited):
-                self._take_block(reading, block)
-        if update.facts:
-            for deed in reading.deeds.values():
-                for step in deed.steps:
-                    if step.block.abandoned != (step.block.node in update.abandoned):
-                        step.block.abandoned = not step.block.abandoned
-                        self._changes.pop(step.path, None)
-                        self._stale = True
-
-    def _take_block(self, reading: _PartReading, block: Block) -> None:
-        call = block.call
-        if call and call.action not in ("edit", "read", "bash"):
-            return
-        time = block.time
-        if block.kind == "tool":
-            time = reading.clock = max(reading.clock, time)
-        prompt = reading.prompt
-        name = block.key or block.id
-        if known := reading.deeds.get(name):
-            prompt = known.prompt
-            time = max(known.time, block.time)
-        thread = reading.thread._replace(inline=block.thread)
-        steps = list(steps_of(block, time, thread, prompt))
-        commits = list(call.commits) if call and not block.inherited else []
-        link = "" if block.inherited else block.pull_request
-        origin = Origin(thread, lightened(block)) if commits or link else None
-        reading.deeds[name] = _Deed(time, prompt, steps, commits, link, bool(call and call.action == "bash"), origin)
-        self._stale = True
-
-    def _prompt_at(self, time: float) -> Block | None:
-        prompts = list(self._readings[""].prompts.values())
-        return prompts[max(bisect_right(prompts, time, key=_TIME) - 1, 0)] if prompts else None
-
     def _sort(self) -> None:
         """A moved file takes its steps along. A call that two parts hold counts once."""
-        deeds: dict[str, _Deed] = {}
-        for reading in self._readings.values():
-            for name, deed in reading.deeds.items():
-                deeds.setdefault(name, deed)
-        self._deeds = sorted(deeds.values(), key=_TIME)
+        effects: dict[str, Effect] = {}
+        for part in self._parts.values():
+            for name, effect in part.effects.items():
+                effects.setdefault(name, effect)
+        self._effects = sorted(effects.values(), key=_TIME)
         self._steps = {}
         self._doubts = {}
-        for step in (step for deed in self._deeds for step in deed.steps):
+        for step in (step for effect in self._effects for step in effect.steps):
             if step.is_doubt:
                 self._doubts.setdefault(posixpath.basename(step.path), []).append(step)
                 continue
@@ -262,7 +177,7 @@ class SessionChanges:
             steps.append(step)
         self._last_paths = {step: path for path, steps in self._steps.items() for step in steps}
 
-    def _all_steps(self, path: str) -> list[Step]:
+    def _all_steps(self, path: str) -> list[FileStep]:
         name = posixpath.basename(path)
         doubts = [step for step in self._doubts.get(name, ()) if _may_name(step.path, path)]
         doubts += self._doubts.get("*" + posixpath.splitext(name)[1], ())
@@ -281,7 +196,7 @@ class SessionChanges:
             replay.play(step)
             yield
 
-    def _change(self, path: str, edits: list[Step]) -> FileChange:
+    def _change(self, path: str, edits: list[FileStep]) -> FileChange:
         roots = self.session.worktree, self.session.cwd
         name = project_path(path, *roots)
         change = FileChange(path, name or path, name is not None, edits)
@@ -298,23 +213,3 @@ def _may_name(spelling: str, path: str) -> bool:
         return spelling == path
     names = [name for name in spelling.split("/") if name not in ("..", "~") and "$" not in name]
     return path.endswith("/" + "/".join(names))
-
-
-def _in_git(deeds: list[_Deed]) -> tuple[list[Commit], list[str], dict[Commit | str, Origin]]:
-    """The commits, without those that were amended, and the pull requests."""
-    commits: list[Commit] = []
-    links: list[str] = []
-    origins: dict[Commit | str, Origin] = {}
-    for deed in deeds:
-        if deed.origin is None:
-            continue
-        for commit in deed.commits:
-            if commit.amends and commits:
-                amended = commits.pop()
-                commit = commit._replace(subject=commit.subject or amended.subject)
-            commits.append(commit)
-            origins[commit] = deed.origin
-        if deed.pull_request and deed.pull_request not in origins:
-            links.append(deed.pull_request)
-            origins[deed.pull_request] = deed.origin
-    return commits, links, origins

@@ -39,7 +39,7 @@ class Splice(NamedTuple):
     lines: list[FileLine]
 
 
-class Passage(NamedTuple):
+class SeenLines(NamedTuple):
     """Lines that a record shows, and the index of the first."""
 
     start: int
@@ -47,7 +47,7 @@ class Passage(NamedTuple):
     to_end: bool = False
 
     @classmethod
-    def of(cls, view: FileView) -> Passage:
+    def of(cls, view: FileView) -> SeenLines:
         return cls(max(view.first_line - 1, 0), exact_lines(view.text), view.whole or view.to_end)
 
     @property
@@ -104,14 +104,14 @@ class KnownFile:
     def is_whole(self) -> bool:
         return self.ended and all_exact(self.lines)
 
-    def agrees_with(self, passage: Passage) -> bool:
+    def agrees_with(self, passage: SeenLines) -> bool:
         if self.ended and passage.stop > len(self.lines):
             return False
         if passage.to_end and passage.stop < len(self.lines):
             return False
         return passage.fits(self.lines)
 
-    def learn(self, passage: Passage) -> None:
+    def learn(self, passage: SeenLines) -> None:
         """Take in a passage that agrees."""
         beyond = [FileLine() for _ in range(passage.stop - len(self.lines))]
         self.first += beyond

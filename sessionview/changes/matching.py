@@ -130,7 +130,7 @@ def _disown_among(run: list[NewLine], removed: Counter[str]) -> None:
                 line.own = False
 
 
-class Text:
+class BlamedText:
     """The text to blame."""
 
     def __init__(self, lines: Sequence[str]) -> None:

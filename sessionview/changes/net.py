@@ -9,8 +9,8 @@ from typing import Literal, NamedTuple
 
 from sessionview.changes.lines import UNKNOWN, FileLine, all_exact, text_of
 from sessionview.changes.placing import pairs_of
-from sessionview.changes.replay import Replay, Stretch
-from sessionview.changes.steps import Step
+from sessionview.changes.replay import Replay, Era
+from sessionview.changes.steps import FileStep
 from sessionview.model import Diff
 from sessionview.model.alignment import Difference, differences
 from sessionview.model.diffs import NO_NEWLINE, hunks_of
@@ -29,7 +29,7 @@ class FileChange:
     name: str
     """From the project's directory, if the file is inside it."""
     inside: bool
-    edits: list[Step]
+    edits: list[FileStep]
     stages: list[Diff] = field(default_factory=list)
     """One, unless the edits cannot be combined."""
     old_name: str = ""
@@ -64,19 +64,19 @@ def fill_in(change: FileChange, replay: Replay) -> None:
     wanted = set(change.edits)
     parts: list[_Ends | Diff] = []
     disturbed = contradicted = blind = False
-    for stretch, following in pairwise([*replay.stretches, Stretch()]):
-        contradicted = contradicted or stretch.contradicts
-        versions = [version for version, moment in enumerate(stretch.moments) if moment.step in wanted]
+    for era, following in pairwise([*replay.eras, Era()]):
+        contradicted = contradicted or era.contradicts
+        versions = [version for version, moment in enumerate(era.moments) if moment.step in wanted]
         if not versions:
             continue
-        disturbed = disturbed or (contradicted and bool(parts)) or _was_reported_changed(stretch, versions)
+        disturbed = disturbed or (contradicted and bool(parts)) or _was_reported_changed(era, versions)
         contradicted = False
-        if stretch.unplaced:
-            parts.append(_unplaced(change.path, [stretch.moments[version].step for version in versions]))
+        if era.unplaced:
+            parts.append(_unplaced(change.path, [era.moments[version].step for version in versions]))
             continue
-        ends = _ends(stretch, versions[0], _last_standing(stretch, versions, following))
-        if stretch.blind and versions[0] == 0:
-            written = stretch.moments[0].step.diff
+        ends = _ends(era, versions[0], _last_standing(era, versions, following))
+        if era.blind and versions[0] == 0:
+            written = era.moments[0].step.diff
             existed = bool(parts) or bool(written and (written.existed or written.deleted))
             blind = blind or existed
             parts.append(ends._replace(existed=existed, whole=not existed))
@@ -96,31 +96,31 @@ def fill_in(change: FileChange, replay: Replay) -> None:
         change.notes.append(BY_COMMAND)
 
 
-def _was_reported_changed(stretch: Stretch, versions: Sequence[int]) -> bool:
+def _was_reported_changed(era: Era, versions: Sequence[int]) -> bool:
     """The agent saw a change between two edits, in a part of the file that no later record shows."""
-    doubt = stretch.moments[versions[-1]].doubt
-    return doubt is not None and doubt.block.kind == "notice" and doubt is not stretch.moments[versions[0]].doubt
+    doubt = era.moments[versions[-1]].doubt
+    return doubt is not None and doubt.block.kind == "notice" and doubt is not era.moments[versions[0]].doubt
 
 
 def _is_in_order(stages: Sequence[Diff]) -> bool:
     return len(stages) > 1 or any(len(stage.replaced) > 1 for stage in stages)
 
 
-def _last_standing(stretch: Stretch, versions: Sequence[int], following: Stretch) -> int:
+def _last_standing(era: Era, versions: Sequence[int], following: Era) -> int:
     """The version after the last edit, unless the file was next seen as it stood before edits that were rewound."""
-    rewound = next((version for version in versions if stretch.moments[version].step.block.abandoned), None)
+    rewound = next((version for version in versions if era.moments[version].step.block.abandoned), None)
     seen_next = following.file
-    if rewound is not None and seen_next.ended and text_of(seen_next.first) == text_of(stretch.lines_at(rewound)):
+    if rewound is not None and seen_next.ended and text_of(seen_next.first) == text_of(era.lines_at(rewound)):
         return rewound
     return versions[-1] + 1
 
 
-def _ends(stretch: Stretch, first: int, last: int) -> _Ends:
-    before = stretch.lines_at(first)
-    after = stretch.lines_at(last)
-    whole = stretch.file.ended and all_exact(before) and all_exact(after)
+def _ends(era: Era, first: int, last: int) -> _Ends:
+    before = era.lines_at(first)
+    after = era.lines_at(last)
+    whole = era.file.ended and all_exact(before) and all_exact(after)
     tabs = not whole and _uses_tabs([*before, *after])
-    return _Ends(_texts(before, tabs), _texts(after, tabs), stretch.exists_at(first), stretch.exists_at(last), whole)
+    return _Ends(_texts(before, tabs), _texts(after, tabs), era.exists_at(first), era.exists_at(last), whole)
 
 
 def _uses_tabs(lines: Sequence[FileLine]) -> bool:
@@ -196,7 +196,7 @@ def _differences(before: Sequence[str | None], after: Sequence[str | None]) -> I
         new_at = new_gap + 1
 
 
-def _unplaced(path: str, edits: Sequence[Step]) -> Diff:
+def _unplaced(path: str, edits: Sequence[FileStep]) -> Diff:
     """An edit whose one match lies in the text that an earlier edit wrote is folded into that."""
     pairs: list[tuple[str, str]] = []
     open_from = 0

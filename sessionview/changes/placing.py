@@ -14,7 +14,7 @@ from sessionview.changes.lines import (
     UNKNOWN,
     FileLine,
     KnownFile,
-    Passage,
+    SeenLines,
     Splice,
     exact_lines,
     keeping_breaks,
@@ -28,8 +28,8 @@ from sessionview.model import Diff, Hunk
 class Sides(NamedTuple):
     """A hunk as passages of the file before and after it. A line of context is one object on both sides."""
 
-    old: Passage
-    new: Passage
+    old: SeenLines
+    new: SeenLines
 
 
 def sides_of(diff: Diff) -> list[Sides]:
@@ -46,7 +46,7 @@ def sides_of(diff: Diff) -> list[Sides]:
             return []
         was_empty = hunk.old_start == 0 and not old
         to_end = was_empty or any(line.startswith("\\") for line in hunk.lines)
-        sides.append(Sides(Passage(start, old, to_end), Passage(start + growth, new)))
+        sides.append(Sides(SeenLines(start, old, to_end), SeenLines(start + growth, new)))
         growth += len(new) - len(old)
     return sides
 

@@ -1,6 +1,6 @@
 """One file's steps, played in order on what is known of it.
 
-Other programs change files between edits. When a record contradicts what is known, one stretch ends and the next starts
+Other programs change files between edits. When a record contradicts what is known, one era ends and the next starts
 from that record alone. So does an edit that cannot be placed, after which no line number can be trusted.
 """
 
@@ -16,32 +16,32 @@ from sessionview.changes.lines import (
     MOST_LINES,
     FileLine,
     KnownFile,
-    Passage,
+    SeenLines,
     Splice,
     exact_lines,
     spliced,
     text_of,
 )
-from sessionview.changes.steps import Step
+from sessionview.changes.steps import FileStep
 from sessionview.model import Diff, FileView
 
 
 class Moment(NamedTuple):
     """A step, and how the file stood after it."""
 
-    step: Step
+    step: FileStep
     splices: Sequence[Splice]
     exists: bool
     whole: bool
     """The records up to here show every line."""
-    doubt: Step | None
+    doubt: FileStep | None
     """What may have changed the file since it was last seen whole."""
     shows_before: bool
     """The step holds the whole file as it stood just before."""
 
 
 @dataclass(slots=True, eq=False)
-class Stretch:
+class Era:
     """A series of steps with no sign of an unrecorded change. Version n is the file after n of them."""
 
     file: KnownFile = field(default_factory=KnownFile)
@@ -65,19 +65,19 @@ class Stretch:
 
 class Replay:
     def __init__(self, has_crlf: bool = False) -> None:
-        self.steps: list[Step] = []
-        self.stretches = [Stretch()]
-        self._last_edit: Step | None = None
+        self.steps: list[FileStep] = []
+        self.eras = [Era()]
+        self._last_edit: FileStep | None = None
         self._crlf = has_crlf
         """A copy of the file has shown that its lines end so, which an agent's records may hide."""
 
     @classmethod
-    def for_steps(cls, steps: Sequence[Step]) -> Replay:
+    def for_steps(cls, steps: Sequence[FileStep]) -> Replay:
         """An empty replay, ready to play these."""
         copies = (step.text or "" for step in steps if step.view and step.view.raw)
         return cls(crlf.is_used_in(next(copies, "")))
 
-    def play(self, step: Step) -> None:
+    def play(self, step: FileStep) -> None:
         self.steps.append(step)
         if step.diff:
             self._last_edit = step
@@ -90,9 +90,9 @@ class Replay:
 
     @property
     def _file(self) -> KnownFile:
-        return self.stretches[-1].file
+        return self.eras[-1].file
 
-    def _is_news(self, doubt: Step) -> bool:
+    def _is_news(self, doubt: FileStep) -> bool:
         """A formatter of whole trees leaves alone what nobody edited. A thread is also told of other threads' edits."""
         if not self._file.lines:
             return False
@@ -100,7 +100,7 @@ class Replay:
             return self._last_edit is None or self._last_edit.thread == doubt.thread
         return self._last_edit is not None or "*" not in doubt.path
 
-    def _view(self, step: Step, view: FileView) -> None:
+    def _view(self, step: FileStep, view: FileView) -> None:
         if view.raw:
             self._crlf = crlf.is_used_in(view.text)
         elif self._crlf and "\r" not in view.text:
@@ -108,10 +108,10 @@ class Replay:
         if view.whole:
             self._see_whole(view.text)
         elif view.text and view.first_line <= MOST_LINES:
-            self._see([Passage.of(view)])
+            self._see([SeenLines.of(view)])
         self._record(step, shows_before=view.whole)
 
-    def _edit(self, step: Step, diff: Diff) -> None:
+    def _edit(self, step: FileStep, diff: Diff) -> None:
         original = _original_of(diff)
         if original is not None:
             self._see_whole(original, exists=not diff.created)
@@ -124,18 +124,18 @@ class Replay:
         else:
             self._leave_unplaced(step)
 
-    def _write(self, step: Step, diff: Diff, has_original: bool) -> None:
+    def _write(self, step: FileStep, diff: Diff, has_original: bool) -> None:
         """Without the original, the hunks and the new text together tell what was there."""
         text = diff.replaced[0][1]
         self._crlf = False
         original = None if has_original else placing.unpatched(text, diff)
         if original is not None:
-            self._see([Passage(0, original, to_end=True)])
+            self._see([SeenLines(0, original, to_end=True)])
         self._overwrite(step, text, has_original or original is not None, exists=True)
 
-    def _overwrite(self, step: Step, text: str, has_original: bool, exists: bool) -> None:
+    def _overwrite(self, step: FileStep, text: str, has_original: bool, exists: bool) -> None:
         if not has_original and not self._file.is_whole:
-            self._start(Stretch(blind=True))
+            self._start(Era(blind=True))
             self._file.ended = True
         splices = [Splice(0, len(self._file.lines), exact_lines(text))]
         self._file.lines = list(splices[0].lines)
@@ -156,44 +156,44 @@ class Replay:
                 return splices
         return placing.by_hunks(self._file.lines, sides)
 
-    def _leave_unplaced(self, step: Step) -> None:
-        if not self.stretches[-1].unplaced:
-            self._start(Stretch(unplaced=True))
+    def _leave_unplaced(self, step: FileStep) -> None:
+        if not self.eras[-1].unplaced:
+            self._start(Era(unplaced=True))
         self._record(step)
 
     def _see_whole(self, text: str, exists: bool = True) -> None:
-        stretch = self.stretches[-1]
-        if stretch.moments and exists != stretch.exists_at(len(stretch.moments)):
-            self._start(Stretch(contradicts=bool(self._file.lines) or self._file.ended))
+        era = self.eras[-1]
+        if era.moments and exists != era.exists_at(len(era.moments)):
+            self._start(Era(contradicts=bool(self._file.lines) or self._file.ended))
         if not (self._file.is_whole and text_of(self._file.lines) == text):
-            self._see([Passage.of(FileView(text, whole=True))])
-        if not self.stretches[-1].moments:
-            self.stretches[-1].existed = exists
+            self._see([SeenLines.of(FileView(text, whole=True))])
+        if not self.eras[-1].moments:
+            self.eras[-1].existed = exists
 
-    def _see(self, passages: Sequence[Passage]) -> None:
-        if self.stretches[-1].unplaced:
-            self._start(Stretch())
+    def _see(self, passages: Sequence[SeenLines]) -> None:
+        if self.eras[-1].unplaced:
+            self._start(Era())
         elif not all(map(self._file.agrees_with, passages)):
-            self._start(Stretch(contradicts=True))
+            self._start(Era(contradicts=True))
         for passage in passages:
             self._file.learn(passage)
 
-    def _start(self, stretch: Stretch) -> None:
-        if not self.stretches[-1].moments:
-            stretch.contradicts = self.stretches.pop().contradicts
-        self.stretches.append(stretch)
+    def _start(self, era: Era) -> None:
+        if not self.eras[-1].moments:
+            era.contradicts = self.eras.pop().contradicts
+        self.eras.append(era)
 
-    def _record(self, step: Step, splices: Sequence[Splice] = (), shows_before: bool = False) -> None:
-        stretch = self.stretches[-1]
+    def _record(self, step: FileStep, splices: Sequence[Splice] = (), shows_before: bool = False) -> None:
+        era = self.eras[-1]
         if splices:
             self._file.lines = spliced(self._file.lines, splices)
-        exists = step.diff is not None or stretch.exists_at(len(stretch.moments))
+        exists = step.diff is not None or era.exists_at(len(era.moments))
         self._add_moment(step, splices, exists, shows_before, shows_after=shows_before)
 
     def _add_moment(
-        self, step: Step, splices: Sequence[Splice], exists: bool, shows_before: bool, shows_after: bool
+        self, step: FileStep, splices: Sequence[Splice], exists: bool, shows_before: bool, shows_after: bool
     ) -> None:
-        moments = self.stretches[-1].moments
+        moments = self.eras[-1].moments
         doubt = moments[-1].doubt if moments and not shows_after else None
         if step.is_doubt:
             doubt = doubt or step

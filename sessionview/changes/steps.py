@@ -5,7 +5,6 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 from sessionview.changes.commands import rewritten_files
 from sessionview.index.database import pack, unpack
@@ -13,15 +12,8 @@ from sessionview.model import Block, Call, Diff, FileView
 from sessionview.transcript import Thread
 
 
-class Origin(NamedTuple):
-    """Where something stands in a session's transcript."""
-
-    thread: Thread
-    block: Block
-
-
 @dataclass(slots=True, eq=False)
-class Step:
+class FileStep:
     """An applied edit, a sight of a file, or, with neither `diff` nor `view`, a reason to doubt what is known of it."""
 
     path: str
@@ -65,13 +57,13 @@ def lightened(block: Block) -> Block:
     return replace(block, call=call and Call(call.name, call.action, output=""))
 
 
-def steps_of(block: Block, time: float, thread: Thread, prompt: Block | None) -> Iterator[Step]:
+def steps_of(block: Block, time: float, thread: Thread, prompt: Block | None) -> Iterator[FileStep]:
     call = block.call
     if not call or call.action not in ("edit", "read", "bash"):
         return
 
-    def step(path: str, diff: Diff | None = None, view: FileView | None = None) -> Step:
-        made = Step(posixpath.normpath(path), time, thread, lightened(block), prompt, diff)
+    def step(path: str, diff: Diff | None = None, view: FileView | None = None) -> FileStep:
+        made = FileStep(posixpath.normpath(path), time, thread, lightened(block), prompt, diff)
         if diff and diff.original is not None:
             made.diff = replace(diff, original=None)
             made.packed = pack(diff.original)

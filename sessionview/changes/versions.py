@@ -11,8 +11,8 @@ from typing import NamedTuple
 from sessionview.changes.gathering import SessionChanges
 from sessionview.changes.lines import UNKNOWN, FileLine, all_exact, text_of
 from sessionview.changes.patch import encoded
-from sessionview.changes.replay import Stretch
-from sessionview.changes.steps import Step
+from sessionview.changes.replay import Era
+from sessionview.changes.steps import FileStep
 from sessionview.history import History
 from sessionview.model import Problem, Session
 from sessionview.text import one_line
@@ -38,9 +38,9 @@ class NotWhole(Problem):
 
 
 class _Point(NamedTuple):
-    """Just before or just after one of a stretch's steps."""
+    """Just before or just after one of an era's steps."""
 
-    stretch: Stretch
+    era: Era
     place: int
     before: bool
 
@@ -49,8 +49,8 @@ class _Point(NamedTuple):
         return self.place if self.before else self.place + 1
 
     @property
-    def step(self) -> Step:
-        return self.stretch.moments[self.place].step
+    def step(self) -> FileStep:
+        return self.era.moments[self.place].step
 
 
 class FileVersions:
@@ -59,8 +59,8 @@ class FileVersions:
     def __init__(self, changes: SessionChanges, path: str) -> None:
         self.changes = changes
         self.path = path
-        stretches = changes.replay(path).stretches
-        self._points = [_Point(stretch, at, False) for stretch in stretches for at in range(len(stretch.moments))]
+        eras = changes.replay(path).eras
+        self._points = [_Point(era, at, False) for era in eras for at in range(len(era.moments))]
         if not self._points:
             raise Problem(f"session {changes.session.id[:8]} has no record of what {path} held")
 
@@ -83,22 +83,22 @@ class FileVersions:
         raise Problem(f"block {block_id} did not read or change {self.path}")
 
     def _version(self, point: _Point) -> Version:
-        lines = point.stretch.lines_at(point.version)
+        lines = point.era.lines_at(point.version)
         if missing := self._missing(point, lines):
             raise NotWhole(f"{self.path} {missing}", self._nearest_whole(point))
         return Version(self.path, encoded(text_of(lines)), self.changes.session, point.step.time)
 
     def _missing(self, point: _Point, lines: list[FileLine]) -> str:
-        stretch, version = point.stretch, point.version
-        if stretch.unplaced:
+        era, version = point.era, point.version
+        if era.unplaced:
             return "is known only from edits whose place in it is not recorded"
-        if stretch.blind and version == 0:
+        if era.blind and version == 0:
             return "was written over, and what it held is not recorded"
-        if not stretch.exists_at(version):
+        if not era.exists_at(version):
             return "did not exist then" if point.before else "had been deleted"
-        if not (stretch.file.ended and all_exact(lines)):
-            return f"is only partly recorded: {_gaps(lines, stretch.file.ended)}"
-        latest = stretch.moments[version - 1] if version else None
+        if not (era.file.ended and all_exact(lines)):
+            return f"is only partly recorded: {_gaps(lines, era.file.ended)}"
+        latest = era.moments[version - 1] if version else None
         if (latest and latest.whole and not latest.doubt) or self._is_shown_later(point):
             return ""
         if latest and latest.doubt:
@@ -107,7 +107,7 @@ class FileVersions:
 
     def _is_shown_later(self, point: _Point) -> bool:
         """Whether undoing the edits up to the next whole record gives this version, with nothing else in between."""
-        for moment in point.stretch.moments[point.version :]:
+        for moment in point.era.moments[point.version :]:
             if moment.step.is_doubt:
                 return False
             if moment.shows_before or moment.whole:
@@ -128,10 +128,10 @@ class FileVersions:
         """Whole versions: earlier ones from the latest back, then later ones."""
         place = self._points.index(wanted._replace(before=False))
         for point in [*reversed(self._points[: place + 1]), *self._points[place + 1 :]]:
-            moment = point.stretch.moments[point.place]
+            moment = point.era.moments[point.place]
             if moment.whole and moment.exists and not moment.doubt:
                 yield point
-            elif moment.shows_before and _is_whole(point.stretch, point.place):
+            elif moment.shows_before and _is_whole(point.era, point.place):
                 yield point._replace(before=True)
 
 
@@ -145,17 +145,17 @@ def version_at(history: History, session: Session, block_id: str, path: str = ""
     return FileVersions(changes, wanted if wanted in paths else paths[0]).at(block_id)
 
 
-def _is_whole(stretch: Stretch, version: int) -> bool:
-    return stretch.exists_at(version) and all_exact(stretch.lines_at(version))
+def _is_whole(era: Era, version: int) -> bool:
+    return era.exists_at(version) and all_exact(era.lines_at(version))
 
 
-def _kind(step: Step) -> str:
+def _kind(step: FileStep) -> str:
     if step.diff:
         return "edit"
     return "checkpoint" if step.view and step.view.raw else "read"
 
 
-def _cause(doubt: Step) -> str:
+def _cause(doubt: FileStep) -> str:
     if doubt.block.kind == "notice":
         return "by another program"
     return f"by the command `{one_line(doubt.block.text, 60)}`"

@@ -31,7 +31,7 @@ class DiffLine(NamedTuple):
     """For a removed line, the index of the added line that it became."""
 
 
-class Look(NamedTuple):
+class DiffStyle(NamedTuple):
     """How one file's hunks are drawn."""
 
     language: str
@@ -42,7 +42,7 @@ class Look(NamedTuple):
     side_by_side: bool = False
 
     @classmethod
-    def of(cls, diff: Diff, applied: bool = True, side_by_side: bool = False) -> Look:
+    def of(cls, diff: Diff, applied: bool = True, side_by_side: bool = False) -> DiffStyle:
         """A new file has only one side."""
         placed = [hunk for hunk in diff.hunks if hunk.new_start is not None]
         ends = [max(hunk.old_start or 0, hunk.new_start or 0) + len(hunk.lines) for hunk in placed]
@@ -63,29 +63,29 @@ def counts(added: int, removed: int, number: Callable[[int], str] = "{:,}".forma
 
 
 def pieces(diff: Diff, applied: bool = True, side_by_side: bool = False) -> list[Piece]:
-    look = Look.of(diff, applied, side_by_side)
+    style = DiffStyle.of(diff, applied, side_by_side)
     result: list[Piece] = []
     for hunk in diff.hunks:
         if result:
-            result.append(gap(look))
-        result += hunk_pieces(hunk, look)
+            result.append(gap(style))
+        result += hunk_pieces(hunk, style)
     return result
 
 
-def gap(look: Look) -> Piece:
+def gap(style: DiffStyle) -> Piece:
     """The mark between two hunks."""
-    return Piece("", lambda _: [Row(gutter=[(f"{'⋯':>{look.digits}}", "faint")])])
+    return Piece("", lambda _: [Row(gutter=[(f"{'⋯':>{style.digits}}", "faint")])])
 
 
-def hunk_pieces(hunk: Hunk, look: Look) -> list[Piece]:
+def hunk_pieces(hunk: Hunk, style: DiffStyle) -> list[Piece]:
     result: list[Piece] = []
     for part in _split(hunk):
         first = part.lines[0]
         if len(first) > plaintext.CHUNK:
-            gutter = f"{_sign_of(first):>{2 * look.digits + 3}} "
+            gutter = f"{_sign_of(first):>{2 * style.digits + 3}} "
             result += plaintext.code(first[1:], "", [(gutter, "muted")])
         else:
-            result.append(Piece("\n".join(line[1:] for line in part.lines), partial(_rows, part, look)))
+            result.append(Piece("\n".join(line[1:] for line in part.lines), partial(_rows, part, style)))
     return result
 
 
@@ -156,18 +156,18 @@ def _emphasise(coloured: list[Line], pairs: Sequence[Pair]) -> None:
         coloured[pair.added] = paint(coloured[pair.added], pair.added_spans, "added-word")
 
 
-def _rows(part: Hunk, look: Look, width: int) -> list[Row]:
-    diff_lines = lines(part, look.language if look.applied else "")
-    if look.side_by_side and width >= SIDE_BY_SIDE_FROM_WIDTH:
-        return [row for left, right in _opposite(diff_lines) for row in _both_sides(left, right, look, width)]
-    return [row for line in diff_lines for row in _line_rows(line, (line.old, line.new), look, width)]
+def _rows(part: Hunk, style: DiffStyle, width: int) -> list[Row]:
+    diff_lines = lines(part, style.language if style.applied else "")
+    if style.side_by_side and width >= SIDE_BY_SIDE_FROM_WIDTH:
+        return [row for left, right in _opposite(diff_lines) for row in _both_sides(left, right, style, width)]
+    return [row for line in diff_lines for row in _line_rows(line, (line.old, line.new), style, width)]
 
 
-def _line_rows(line: DiffLine, numbers: Sequence[int | None], look: Look, width: int) -> list[Row]:
+def _line_rows(line: DiffLine, numbers: Sequence[int | None], style: DiffStyle, width: int) -> list[Row]:
     shown = ""
-    if look.digits and width >= NUMBERS_FROM_WIDTH:
-        shown = "".join(f"{number or '':>{look.digits}} " for number in numbers)
-    if not look.applied:
+    if style.digits and width >= NUMBERS_FROM_WIDTH:
+        shown = "".join(f"{number or '':>{style.digits}} " for number in numbers)
+    if not style.applied:
         return flow([(plain(line.text), "muted")], width, [(shown, "faint"), (line.sign + " ", "muted")], words=False)
     gutter = [(shown, "faint"), (line.sign + " ", _SIGN_ROLES.get(line.sign, ""))]
     return flow(line.text, width, gutter, fill=_TINTS.get(line.sign, ""), words=False)
@@ -207,10 +207,10 @@ def _aligned(
     yield from zip_longest(removed[left_from:], right[right_from:])
 
 
-def _both_sides(left: DiffLine | None, right: DiffLine | None, look: Look, width: int) -> Iterator[Row]:
+def _both_sides(left: DiffLine | None, right: DiffLine | None, style: DiffStyle, width: int) -> Iterator[Row]:
     left_width = (width - 1) // 2
     right_width = width - 1 - left_width
-    left_rows = _line_rows(left, [left.old], look, left_width) if left else []
-    right_rows = _line_rows(right, [right.new], look, right_width) if right else []
+    left_rows = _line_rows(left, [left.old], style, left_width) if left else []
+    right_rows = _line_rows(right, [right.new], style, right_width) if right else []
     for left_row, right_row in zip_longest(left_rows, right_rows, fillvalue=Row()):
         yield Row([*left_row.runs(left_width), _DIVIDER, *right_row.runs(right_width)])

@@ -7,7 +7,7 @@ from tests.changes.accuracy import measure
 
 
 def is_undisturbed(changes, replay, earlier, later):
-    latest = replay.stretches[-1].moments[-1]
+    latest = replay.eras[-1].moments[-1]
     is_same_turn = earlier.prompt is later.prompt
     return latest.whole and not latest.doubt and is_same_turn and not changes.ran_command(earlier.time, later.time)
 
@@ -20,7 +20,7 @@ def comparisons(changes):
         for step in changes.replay(path).steps:
             recorded = step.text if step.diff or (step.view and step.view.whole) else None
             if recorded is not None and last_whole and is_undisturbed(changes, replay, last_whole, step):
-                yield changes.session.id[:8], text_of(replay.stretches[-1].file.lines), recorded
+                yield changes.session.id[:8], text_of(replay.eras[-1].file.lines), recorded
             replay.play(step)
             if recorded is not None or (step.diff and step.diff.whole):
                 last_whole = step

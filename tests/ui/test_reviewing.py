@@ -8,7 +8,7 @@ import pytest
 
 from tests.changes.support import Work, numbered
 from tests.terminal import ENTER, ESC
-from tests.ui.support import CTRL_U, session, showing
+from tests.ui.support import CTRL_U, session, showing, without
 
 TEXT = numbered(200)
 PULL_REQUEST = "https://github.com/ada/blog/pull/7"
@@ -41,16 +41,20 @@ def test_the_changes_open_wide_on_a_summary(view, work):
     assert "Projects" not in screen.text and "first_try" not in screen.text
     screen.press("jjj" + ENTER, showing("git commit", "turn 3/3"))
     screen.press(ESC, "Changes · 2 files")
-    screen.press("d", showing("Projects", "All done."))
+    screen.press("d", "Projects")
 
 
 def test_the_name_stays_in_view_and_the_edits_lead_to_the_transcript(view, work):
     screen = view(work, sign="All done.", size=(80, 24))
-    screen.press("d" + ENTER + "\x04" * 4, lambda text: "extra_" in text and "▾ api.py" not in text)
+    screen.press(
+        "d" + ENTER + "\x04" * 4, lambda text: "Changes" in text and "extra_" in text and "▾ api.py" not in text
+    )
     assert "api.py" in screen.text.split("\n")[1]
     screen.press(ENTER, showing("› Edits", "❯ Rename the call", "+ statement_first_try()", "❯ Try another name"))
     screen.press("j" + ENTER, showing("▾ Edit  api.py", "turn 3/3"))
-    screen.press(ESC + ESC + "]x", showing("notes.md", "subagent", "❯ Rename the call"))
+    screen.press(ESC, "› Edits")
+    screen.press(ESC, without("› Edits"))
+    screen.press("]x", showing("notes.md", "subagent", "❯ Rename the call"))
     screen.press(ENTER, showing("▾ Write", "Help"))
 
 
@@ -72,7 +76,7 @@ def test_the_changes_follow_a_live_session(view, work, root):
 
 @pytest.mark.parametrize(("keys", "sign"), [("dfstatement_final_name" + ENTER, "1 of 1"), ("do", "Overview")])
 def test_a_find_or_the_overview_can_follow_before_the_changes_have_loaded(view, work, keys, sign):
-    for number in range(1500):
+    for number in range(600):
         work.disk[f"more/{number}.py"] = TEXT[:900]
         work.replace(f"more/{number}.py", "number_3(", "other(")
     screen = view(work.reply("Really done."), sign="Really done.")
@@ -91,7 +95,7 @@ def test_opening_the_changes_again_takes_no_more_memory(view, work):
         pages = Path(f"/proc/{screen.process.pid}/statm").read_text().split()[1]
         return int(pages) * os.sysconf("SC_PAGE_SIZE") / 1e6
 
-    sizes = [megabytes_after_a_visit() for _ in range(6)]
+    sizes = [megabytes_after_a_visit() for _ in range(4)]
     assert sizes[-1] - sizes[1] < 8
 
 

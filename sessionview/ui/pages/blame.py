@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -124,7 +125,7 @@ class BlamePage(Page):
     async def load(self) -> None:
         """Again whenever the file changes."""
         while True:
-            stamp = _stamp(self.path)
+            stamp = file_stamp(self.path)
             try:
                 found = await asyncio.to_thread(blame, self.viewer.history, self.path)
                 self.say_when_empty("The file is empty")
@@ -136,7 +137,7 @@ class BlamePage(Page):
                 self._stand_on_edit()
             self.loaded.set()
             self.redraw()
-            while _stamp(self.path) == stamp:
+            while file_stamp(self.path) == stamp:
                 await asyncio.sleep(WATCH_SECONDS)
 
     def _stand_on_edit(self) -> None:
@@ -182,9 +183,10 @@ class BlamePage(Page):
         self.post_message(self.Jumps(Landing.on(run.edit.session, run.edit.thread, run.edit.block)))
 
 
-def _stamp(path: Path) -> tuple[int, int] | None:
+def file_stamp(path: str | Path) -> tuple[int, int] | None:
+    """Changes whenever the file does."""
     try:
-        stat = path.stat()
+        stat = os.stat(path)
     except OSError:
         return None
     return stat.st_mtime_ns, stat.st_size

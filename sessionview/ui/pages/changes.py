@@ -12,6 +12,7 @@ from sessionview.render import diff, words
 from sessionview.render.rows import Line, cells, dotted, fit, plain
 from sessionview.ui import keys
 from sessionview.ui.pace import Pace
+from sessionview.ui.pages.blame import file_stamp
 from sessionview.ui.pages.diffs import DiffPage
 from sessionview.ui.pages.edits import EditsPage
 from sessionview.ui.pages.loading import CALM_SECONDS, trouble_of
@@ -42,14 +43,26 @@ class ChangesPage(DiffPage):
 
     async def load(self) -> None:
         changes = SessionChanges(self.viewer.history, self.session)
-        shown = 0
-        while True:
-            trouble = await _catch_up(changes)
-            if changes.revision != shown or trouble != self._trouble:
-                shown = changes.revision
-                self._trouble = trouble
-                self._show(changes.summary())
+        try:
+            while True:
+                await self._follow(changes)
+        finally:
+            # A cancelled worker's frames outlive it, out of the collector's reach.
+            changes.forget()
+
+    async def _follow(self, changes: SessionChanges) -> None:
+        """Catch up, and wait for more. The session's own file is watched; the index tells of its subagents'."""
+        stamp = self._stamp()
+        revision = changes.revision
+        trouble = await _catch_up(changes)
+        if changes.revision != revision or trouble != self._trouble:
+            self._trouble = trouble
+            self._show(changes.summary())
+        while self._stamp() == stamp:
             await asyncio.sleep(CALM_SECONDS)
+
+    def _stamp(self) -> object:
+        return self.session, file_stamp(self.session.path)
 
     def _show(self, summary: Summary) -> None:
         self.summary = summary
@@ -77,7 +90,7 @@ class ChangesPage(DiffPage):
         if item is None:
             return super().target
         if isinstance(item, GitRow):
-            return Target(self.session, item.origin.thread, item.origin.block, clips=[("Text", plain(item.line))])
+            return Target(self.session, item.place.thread, item.place.block, clips=[("Text", plain(item.line))])
         file = item.file
         last = file.edits[-1]
         clips = [("Diff", "".join(stage.unified() for stage in file.stages)), ("Path", file.path)]
@@ -128,7 +141,7 @@ class ChangesPage(DiffPage):
 
     def action_open_call(self) -> None:
         if isinstance(item := self.document.current, GitRow):
-            self.post_message(self.Jumps(Landing.on(self.session, item.origin.thread, item.origin.block)))
+            self.post_message(self.Jumps(Landing.on(self.session, item.place.thread, item.place.block)))
 
     def action_edits(self) -> None:
         if self.file:

@@ -7,7 +7,7 @@ from functools import partial
 
 from sessionview.changes.gathering import Summary
 from sessionview.changes.net import FileChange
-from sessionview.changes.steps import Step
+from sessionview.changes.steps import FileStep
 from sessionview.model import Diff, Session
 from sessionview.render import diff, tools, words
 from sessionview.render.rows import Line, Piece, Row, cells, dotted, fit, flow
@@ -24,7 +24,7 @@ PROMPT_ROWS = 3
 @dataclass(slots=True)
 class EditItem:
     id: str
-    step: Step
+    step: FileStep
     diff: Diff
     by_subagent: bool
     starts_turn: bool

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from sessionview.changes.effects import PlacedBlock
 from sessionview.changes.gathering import Summary
 from sessionview.changes.net import FileChange
-from sessionview.changes.steps import Origin
 from sessionview.model import Diff, Hunk
 from sessionview.render import diff, words
 from sessionview.render.rows import Line, Piece, Row, cells, dotted, fit, line_piece, plain, spread
@@ -35,7 +35,7 @@ class GitRow:
 
     id: str
     line: Line
-    origin: Origin
+    place: PlacedBlock
     caption: str = ""
 
 
@@ -128,11 +128,11 @@ class ReviewDocument(Document[ReviewItem]):
             notes = [line_piece([(note, "warn")], [("  ", "")]) for note in item.file.notes]
             return [Piece(name_of(item.file), partial(self._heading_rows, item.file)), *notes]
         if isinstance(item, HunkItem):
-            look = diff.Look.of(item.stage, side_by_side=self.side_by_side)
+            style = diff.DiffStyle.of(item.stage, side_by_side=self.side_by_side)
             lead = [line_piece([(item.caption, "muted italic")])] if item.caption else []
             if item.hunk is not item.stage.hunks[0]:
-                lead = [diff.gap(look)]
-            return [*lead, *diff.hunk_pieces(item.hunk, look)]
+                lead = [diff.gap(style)]
+            return [*lead, *diff.hunk_pieces(item.hunk, style)]
         caption = [line_piece([(item.caption, "muted")])] if item.caption else []
         if isinstance(item, GitRow):
             return [*caption, Piece(plain(item.line), lambda width: [Row(fit(item.line, width))])]
@@ -164,8 +164,8 @@ def _summary_items(summary: Summary) -> Iterator[ReviewItem]:
     for number, commit in enumerate(summary.commits):
         line = [(f"{one_line(commit.hash) or 'no hash':<7}  ", "accent" if commit.hash else "faint")]
         line.append((one_line(commit.subject), ""))
-        commits.append(GitRow(f"commit {number}", line, summary.origins[commit]))
-    links = [GitRow(f"link {url}", [(one_line(url), "link")], summary.origins[url]) for url in summary.pull_requests]
+        commits.append(GitRow(f"commit {number}", line, summary.places[commit]))
+    links = [GitRow(f"link {url}", [(one_line(url), "link")], summary.places[url]) for url in summary.pull_requests]
     groups: dict[str, Sequence[ListedFile | GitRow]] = {
         "": inside,
         "Outside the project, and not counted": outside,
