@@ -19,7 +19,8 @@ def encode(image: PIL.Image.Image) -> str:
     width, height = image.size
     pixels = image.tobytes()
     levels = [round(level * 100 / 255) for level in image.getpalette() or ()]
-    palette = ["#{};2;{};{};{}".format(index, *levels[3 * index : 3 * index + 3]) for index in sorted(set(pixels))]
+    # Unused colours are defined too: tmux fills a gap with a definition that makes xterm drop the image.
+    palette = ["#{};2;{};{};{}".format(index, *levels[3 * index : 3 * index + 3]) for index in range(max(pixels) + 1)]
     rows = [pixels[at : at + width] for at in range(0, len(pixels), width)]
     bands = [_band(rows[at : at + BAND]) for at in range(0, height, BAND)]
     return f'\x1bP0;1;0q"1;1;{width};{height}{"".join(palette)}{b"-".join(bands).decode()}\x1b\\'

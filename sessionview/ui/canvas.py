@@ -17,13 +17,15 @@ from sessionview.model import Problem
 from sessionview.render.graphics import QUESTIONS, Abilities, Canvas, Cell, Extent, Method, past_tmux
 from sessionview.ui import answers
 
+XTERM_WIDTH = 1000
+"""xterm drops a wider sixel image, and tmux does not know that."""
 SMALL_CELL = Extent(8, 16)
 """Assumed where the size of a cell cannot be learnt. A picture that is too small does no harm."""
 
 
 _VIEW_FORMAT = (
     "#{client_pid} #{pane_left} #{pane_top} #{?#{==:#{status-position},top},#{status},off}"
-    " #{&&:#{sixel_support},#{m:*sixel*,#{client_termfeatures}}}"
+    " #{&&:#{sixel_support},#{m:*sixel*,#{client_termfeatures}}} #{m:XTerm*,#{client_termtype}}"
 )
 _STATUS_LINES = {"off": "0", "on": "1"}
 
@@ -35,14 +37,15 @@ class TmuxView(NamedTuple):
     corner: Cell
     draws_sixels: bool
     """It keeps sixel images itself, and its terminal shows them."""
+    is_xterm: bool
 
 
 def _own_view() -> TmuxView | None:
     try:
         answer = tmux.run("display-message", "-p", "-t", os.environ.get("TMUX_PANE", ""), _VIEW_FORMAT)
-        client, left, top, status, draws_sixels = answer.split()
+        client, left, top, status, draws_sixels, is_xterm = answer.split()
         lines_above = int(_STATUS_LINES.get(status, status))
-        return TmuxView(client, Cell(int(left), int(top) + lines_above), draws_sixels == "1")
+        return TmuxView(client, Cell(int(left), int(top) + lines_above), draws_sixels == "1", is_xterm == "1")
     except (Problem, ValueError):
         return None
 
@@ -74,7 +77,8 @@ async def find_canvas(write: Callable[[str], None]) -> Canvas | None:
         return None
     view = await asyncio.to_thread(_own_view) if tmux.is_inside() else None
     if view and view.draws_sixels:
-        return Canvas("sixel", _cell_by_kernel() or SMALL_CELL, Abilities(sixel=True))
+        known = Abilities(sixel=True, sixel_width=XTERM_WIDTH if view.is_xterm else None)
+        return Canvas("sixel", _cell_by_kernel() or SMALL_CELL, known)
     client = view.client if view else ""
     if client not in _inquiries:
         _inquiries[client] = Inquiry(write)
