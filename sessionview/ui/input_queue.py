@@ -43,6 +43,8 @@ class InputQueue:
 
     def add(self, event: events.Event) -> None:
         self.was_used = self.was_used or not isinstance(event, events.MouseMove)
+        if _is_interrupt(event) and self._awaited_work(event):
+            self._give_up_waiting(event)
         self._waiting.append(event)
         self._arrived.set()
 
@@ -70,22 +72,25 @@ class InputQueue:
             self._arrived.clear()
             self._is_empty.clear()
             while self._waiting:
-                await self._make_frame()
+                if workers := self._awaited_work(self._waiting[0]):
+                    await asyncio.gather(*(worker.wait() for worker in workers), return_exceptions=True)
+                    await self._settle()
+                else:
+                    await self._make_frame()
+                await _called_back(self._app.screen, self._app.screen.call_after_refresh)
             self._is_empty.set()
 
     async def _make_frame(self) -> None:
-        """Act on what is waiting, and paint once."""
+        """Act on what is waiting without painting, up to an event that must see the screen as it is by then."""
         screen = self._app.screen
+        deadline = time.monotonic() + LONGEST_FRAME
         with self._app.batch_update():
-            deadline = time.monotonic() + LONGEST_FRAME
             while self._waiting or await self._input_while_behind():
+                if self._awaited_work(self._waiting[0]):
+                    return
                 await self._act(self._take_next())
                 if self._app.screen is not screen or internals.needs_layout(screen) or time.monotonic() > deadline:
-                    break
-        painted = self._after_paint()
-        if self._waiting:
-            await painted
-        await self._finish_awaited_work()
+                    return
 
     def _take_next(self) -> events.Event:
         """What was typed ahead into a box goes in at once, as a paste."""
@@ -98,7 +103,6 @@ class InputQueue:
         return events.Paste(typed) if len(typed) > 1 else event
 
     async def _act(self, event: events.Event) -> None:
-        await self._finish_awaited_work(event)
         self._deferred = {}
         await self._route(event)
         await self._settle()
@@ -117,15 +121,14 @@ class InputQueue:
             await asyncio.sleep(BEHIND_SECONDS)
         return bool(self._waiting)
 
-    def _after_paint(self) -> asyncio.Future[None]:
-        painted = asyncio.get_running_loop().create_future()
-        self._app.screen.call_after_refresh(lambda: painted.set_result(None))
-        return painted
+    def _awaited_work(self, event: events.Event) -> list[Worker[object]]:
+        return [worker for worker in self._app.workers if _is_awaited(worker, event)]
 
-    async def _finish_awaited_work(self, event: events.Event | None = None) -> None:
-        while workers := [worker for worker in self._app.workers if _is_awaited(worker, event)]:
-            await asyncio.gather(*(worker.wait() for worker in workers), return_exceptions=True)
-            await self._settle()
+    def _give_up_waiting(self, event: events.Event) -> None:
+        """The keys that waited for the work have nothing to act on without it."""
+        for worker in self._awaited_work(event):
+            worker.cancel()
+        self._waiting.clear()
 
     async def _settle(self) -> None:
         """Wait until the widgets have dealt with their messages, and with those that this led to."""
@@ -140,9 +143,11 @@ class InputQueue:
                 return
 
 
-def _typed(event: events.Event | None) -> str:
+def _typed(event: events.Event) -> str:
     """The character of a key that types one."""
-    return event.character or "" if isinstance(event, events.Key) and event.is_printable else ""
+    if isinstance(event, events.Key) and event.is_printable:
+        return event.character or ""
+    return ""
 
 
 def _repeats(first: events.Event, second: events.Event) -> bool:
@@ -152,13 +157,17 @@ def _repeats(first: events.Event, second: events.Event) -> bool:
     return first.key == second.key and first.key in _MOVING_KEYS
 
 
-def _is_awaited(worker: Worker[object], event: events.Event | None) -> bool:
+def _is_awaited(worker: Worker[object], event: events.Event) -> bool:
     """Textual's palette gathers its commands in a worker, and Enter must find them there."""
-    if worker.is_finished:
+    if worker.is_finished or worker.is_cancelled:
         return False
     if isinstance(worker.node, CommandPalette):
-        return isinstance(event, events.InputEvent) and not _typed(event)
+        return not _typed(event)
     return worker.group == BEFORE_NEXT_KEY
+
+
+def _is_interrupt(event: events.Event) -> bool:
+    return isinstance(event, events.Key) and event.key == keys.BY_ACTION["interrupt"].keys
 
 
 def _is_busy(node: DOMNode) -> bool:
@@ -168,9 +177,13 @@ def _is_busy(node: DOMNode) -> bool:
 
 async def drained(node: DOMNode) -> None:
     """Return once a node has handled what it was sent so far, or has closed."""
+    await _called_back(node, node.call_later)
+
+
+async def _called_back(node: DOMNode, schedule: Callable[[Callable[[], None]], object]) -> None:
     task = internals.live_task(node)
     if task is None:
         return
     done = asyncio.get_running_loop().create_future()
-    node.call_later(lambda: done.set_result(None))
+    schedule(lambda: done.set_result(None))
     await asyncio.wait([done, task], return_when=asyncio.FIRST_COMPLETED)

@@ -26,6 +26,12 @@ def test_a_search_enter_and_r_resume_what_was_found(view, pair):
     assert resumed(screen) == pair[1].id
 
 
+def test_letters_after_a_search_and_enter_are_keys_again(view, pair):
+    screen = view(*pair, sign="Reply one.")
+    screen.press(f"/heron{ENTER}sv", showing("conversation only", "Reply two."))
+    screen.press("2", "★ Older")
+
+
 def test_a_click_and_a_key_that_hides_what_was_clicked_do_no_harm(view, pair):
     screen = view(*pair, sign="Reply one.")
     screen.press(screen.clicking("A walrus") + "?" + screen.clicking("Older") + "q2j", "Reply two.")
