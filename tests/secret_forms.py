@@ -408,6 +408,7 @@ password_min_length = 12
 password_hash = "5f4dcc3b5aa765d61d8327deb882cf99"
 commit 9f86d081884c7d659a2feaa0c55ad015a3bf4f1b
 cache_key=9f86d081884c7d659a2feaa0c55ad015
+Cache restored with key: setup-linux-9f86d081884c7d659a2feaa0c55ad015
 public_key: 9f86d081884c7d659a2feaa0c55ad015
 <li key={item.id}>
 {"key": "Enter"}

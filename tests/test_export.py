@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+from contextlib import closing
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from sessionview.export.documents import document
 from sessionview.export.files import proposed_path, save
 from sessionview.export.options import Options
 from sessionview.export.styles import Styles
+from sessionview.history import History
 from sessionview.model import Problem
 from sessionview.transcript import Transcript
 from tests.conftest import indexed
@@ -282,3 +284,19 @@ def test_real_sessions_export_in_every_format(samples, folder):
         assert (markdown.masked, html.masked) == (0, 0)
         assert_inert(Parsed(READER.render(markdown.text)))
         assert_inert(Parsed(html.text))
+
+
+@pytest.mark.parametrize("format", READABLE)
+def test_every_sort_of_block_and_every_remark_in_the_demo_is_shown(format):
+    with closing(History.demo()) as history:
+        history.with_fresh_index(lambda: None)
+        sorts = set()
+        for session in history.sessions.values():
+            blocks = Transcript.whole(history.main_thread(session)).blocks.values()
+            texts = [block.text for block in blocks if block.sort]
+            texts += [remark.text for block in blocks if block.call for remark in block.call.remarks]
+            sorts.update(block.sort for block in blocks)
+            page = document(history, session, Options(format, rewound=True)).text if texts else ""
+            last_words = [re.findall(r"[A-Za-z]{3,}", text)[-1] for text in texts]
+            assert [word for word in last_words if word not in page] == []
+    assert {"feedback", "recap", "report"} <= sorts

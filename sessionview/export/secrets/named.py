@@ -65,7 +65,7 @@ def find(text: str, lower: str) -> Iterator[Extent]:
         name = _name_around(text, cue.start())
         done = name.stop
         meaning = meaning_of(text[name.start : name.stop].rpartition("--")[2])
-        if meaning is None:
+        if meaning is None or (meaning is Meaning.POSSIBLE and "cache" in line_before(lower, name.start)):
             continue
         for secret in _values_of(text, name, meaning):
             done = secret.stop
