@@ -198,3 +198,12 @@ def test_the_first_list_waits_neither_for_a_huge_newest_session_nor_for_its_suba
     history.reload()
     assert listed("", history) == ["(still being read)", "an older one"]
     assert listed() == ["the huge one", "an older one"]
+
+
+def test_slash_commands_that_state_a_task_count_among_a_sessions_prompts(root):
+    Script().command("/simplify").reply("1").command("/model opus").prompt("go").command("/fix 12").reply("2").save(
+        root
+    )
+    history = indexed()
+    (part,) = history.parts(only_session()).values()
+    assert [entry.text for entry in prompts_in(history.index, part.id)] == ["/simplify", "go", "/fix 12"]
