@@ -16,7 +16,7 @@ from typing import NamedTuple
 from sessionview.changes.gathering import SessionChanges
 from sessionview.changes.lines import text_of
 from sessionview.changes.locating import calls_ending, ends_with, name_in_project
-from sessionview.changes.matching import SessionWriting, BlamedText
+from sessionview.changes.matching import BlamedText, SessionWriting
 from sessionview.changes.steps import applied_diffs, lightened
 from sessionview.history import History
 from sessionview.index.lookups import FileCall, prompts_in

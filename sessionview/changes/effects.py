@@ -15,6 +15,7 @@ from sessionview.sources.parser import Update
 from sessionview.transcript import Thread
 
 BYTES_PER_STEP = 256 << 10
+SKIMMED_PER_STEP = 8 << 20
 
 
 class PlacedBlock(NamedTuple):
@@ -50,6 +51,7 @@ class PartEffects:
         """By a name that all copies of a block share."""
         self.is_changed = False
         self._reader = thread.source.open_for_replay(thread.path, name)
+        self._budget = SKIMMED_PER_STEP if name else BYTES_PER_STEP
         self._main = main
         self._prompts: dict[str, Block] = {}
         self._prompt: Block | None = None
@@ -59,7 +61,7 @@ class PartEffects:
     def read(self) -> Iterator[None]:
         """What is new, in brief steps. A subagent's part that has gone costs only itself."""
         try:
-            while update := self._reader.read(BYTES_PER_STEP):
+            while update := self._reader.read(self._budget):
                 self._take(update)
                 yield
                 if update.facts:

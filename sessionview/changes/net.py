@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from sessionview.changes.lines import UNKNOWN, FileLine, all_exact, text_of
 from sessionview.changes.placing import pairs_of
-from sessionview.changes.replay import Replay, Era
+from sessionview.changes.replay import Era, Replay
 from sessionview.changes.steps import FileStep
 from sessionview.model import Diff
 from sessionview.model.alignment import Difference, differences

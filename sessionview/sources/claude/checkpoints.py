@@ -13,7 +13,7 @@ from contextlib import suppress
 from itertools import islice, takewhile
 from pathlib import Path
 
-from stringzilla import contains, find
+from stringzilla import contains
 
 from sessionview.model import Block, Call, FileView, Span
 from sessionview.sources.claude import edits
@@ -29,7 +29,7 @@ AWAITED_CALLS = 12
 
 _NUMBERED = re.compile(r" *(\d{1,9})[\t→](.*)")
 _ASCII_RUN = re.compile(r"[\w.-]+", re.ASCII)
-_FORMATTER = re.compile(rb"fmt| format|[:-]fix|--write| -w |black|isort")
+_FORMATTING = (b"fmt", b" format", b":fix", b"--fix", b"--write", b" -w ", b"black", b"isort")
 
 
 class ReplayParser(ClaudeParser):
@@ -54,13 +54,14 @@ class ReplayParser(ClaudeParser):
         if contains(line, self._needle) or not self.facts.cwd:
             self._wants_command = True
             return True
-        if any(contains(line, name.encode()) for name in islice(reversed(self.calls.waiting), AWAITED_CALLS)):
+        waiting = self.calls.waiting
+        if waiting and any(contains(line, name.encode()) for name in islice(reversed(waiting), AWAITED_CALLS)):
             return True
-        call = find(line, b'"Bash"')
-        if call < 0 or not (self._wants_command or self.is_side_file or _FORMATTER.search(line, call)):
+        if not contains(line, b'"Bash"'):
             return False
+        is_wanted = self._wants_command or self.is_side_file or any(contains(line, sign) for sign in _FORMATTING)
         self._wants_command = False
-        return True
+        return is_wanted
 
     def feed(self, record: Record, span: Span) -> None:
         kind = record.get("type")
