@@ -100,6 +100,17 @@ def by_hunks(lines: Sequence[FileLine], sides: Sequence[Sides]) -> list[Splice]:
     return splices
 
 
+def is_abridged(file: KnownFile, diff: Diff, old_sides: Sequence[SeenLines]) -> bool:
+    """Whether hunks show only parts of the file's lines: Grok Build records fragments, and opencode no indentation."""
+    if diff.respaced or not diff.replaced or not file.is_whole:
+        return False
+    return all(
+        side.stop <= len(file.lines) and shown.text.strip() in line.text
+        for side in old_sides
+        for shown, line in zip(side.lines, file.lines[side.start : side.stop], strict=False)
+    )
+
+
 def unpatched(text: str, diff: Diff) -> list[FileLine] | None:
     """The lines that a file had before a diff's hunks made it this text. None if they did not."""
     lines = exact_lines(text)

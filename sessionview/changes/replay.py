@@ -144,7 +144,8 @@ class Replay:
     def _place(self, diff: Diff, has_original: bool) -> list[Splice] | None:
         sides = placing.sides_of(diff)
         old_sides = [old for old, _ in sides]
-        if has_original and not all(map(self._file.agrees_with, old_sides)):
+        disagrees = not all(map(self._file.agrees_with, old_sides))
+        if disagrees and (has_original or placing.is_abridged(self._file, diff, old_sides)):
             sides = []
         elif sides:
             self._see(old_sides)

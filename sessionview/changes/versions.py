@@ -136,13 +136,13 @@ class FileVersions:
 
 
 def version_at(history: History, session: Session, block_id: str, path: str = "") -> Version:
-    """The file just after a block that read or edited it. `path` chooses among several, and saves time."""
+    """The file just after a block that read or edited it. Of several, the one whose path ends most like `path`."""
     changes = SessionChanges.whole(history, session, posixpath.basename(path))
     paths = changes.paths_of(block_id)
     if not paths:
         raise Problem("this call neither read nor changed a file")
-    wanted = posixpath.normpath(path)
-    return FileVersions(changes, wanted if wanted in paths else paths[0]).at(block_id)
+    likeliest = max(paths, key=lambda known: len(posixpath.commonprefix([known[::-1], path[::-1]])))
+    return FileVersions(changes, likeliest).at(block_id)
 
 
 def _is_whole(era: Era, version: int) -> bool:

@@ -149,3 +149,21 @@ def test_a_files_history_is_one_key_away_and_escape_comes_back(view, work):
     screen.press("d", "Changes · 2 files")
     screen.press("H", showing("file:~/code/blog/api.py", "Rename the call", "Try another name", "1 read"))
     screen.press(ESC, showing("Changes · 2 files", "enter diff"))
+
+
+def test_escape_retraces_every_step(view, work):
+    on_disk(work, "api.py")
+    screen = view(work, sign="All done.")
+    steps = [
+        ("3g]", "turn 2/3"),
+        ("d", showing("Changes · 2 files", "enter diff")),
+        ("x", showing("› Edits", "edit 1/3")),
+        ("b", "lines traced"),
+        ("H", showing("file:api.py", "1 of 3")),
+    ]
+    seen = []
+    for keys, sign in steps:
+        screen.press(keys, sign)
+        seen.append(sign)
+    for sign in reversed(seen[:-1]):
+        screen.press(ESC, sign)

@@ -13,9 +13,9 @@ from typing import Any
 from sessionview.changes.blame import Blame, blame
 from sessionview.history import History
 from sessionview.model import Problem
-from sessionview.render import words
+from sessionview.render import origins, words
 from sessionview.render.rows import Row, fit
-from sessionview.text import clean, one_line
+from sessionview.text import clean
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -76,13 +76,7 @@ def _rows(found: Blame, indexes: range, width: int) -> Iterator[Row]:
     """Each run of lines comes under a heading that says where it is from."""
     digits = len(str(indexes.stop))
     for edit, run in groupby(indexes, found.edits.__getitem__):
-        heading = [("no recorded edit", "faint")]
-        if edit:
-            heading = [
-                (one_line(edit.session.id)[:8] + "  ", "accent"),
-                (words.stamp(edit.time) + "  ", "muted"),
-                (one_line(edit.prompt or edit.session.title), "bold"),
-            ]
+        heading = origins.heading(edit, words.stamp(edit.time)) if edit else [("no recorded edit", "faint")]
         yield Row(fit(heading, width))
         for index in run:
             text = clean(found.lines[index]).replace("\n", " ")

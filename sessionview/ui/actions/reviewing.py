@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sessionview.changes.locating import on_disk
+from sessionview.changes.locating import name_in_project, on_disk
 from sessionview.changes.versions import Version, version_at
 from sessionview.export.files import proposed_path, save
 from sessionview.model import Problem
@@ -54,6 +54,8 @@ def file_history(screen: MainScreen) -> None:
     def search(_: Target, path: str) -> None:
         short = words.short_path(path)
         spelling = short if os.path.expanduser(short) == path else path
+        if isinstance(screen.page, BlamePage):
+            spelling = name_in_project(screen.viewer.history, Path(path).resolve())
         screen.action_search(f'file:"{spelling}"' if " " in spelling else f"file:{spelling}")
 
     _with_file(screen, search)

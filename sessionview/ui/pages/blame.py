@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import asyncio
-import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
 from pathlib import Path
 
 from sessionview.changes.blame import Blame, Edit, blame
+from sessionview.changes.locating import file_stamp
 from sessionview.model import Problem, Session
-from sessionview.render import plaintext, syntax, words
-from sessionview.render.rows import Line, Piece, Row, Run, dotted, fit, flow
+from sessionview.render import origins, plaintext, syntax, words
+from sessionview.render.rows import Line, Piece, Row, dotted, fit, flow, plain
 from sessionview.text import one_line
 from sessionview.ui import keys
 from sessionview.ui.pages.page import Landing, Page, Target
@@ -62,7 +62,7 @@ class BlameDocument(Document[LineRun]):
         self.forget()
         self.set_items(list(_runs(found)))
 
-    def forget(self, item_ids: Sequence[str] | None = None) -> None:  # type: ignore[override]
+    def forget(self, item_ids: Iterable[str] | None = None) -> None:
         self._coloured = {}
         super().forget(item_ids)
 
@@ -72,8 +72,8 @@ class BlameDocument(Document[LineRun]):
     def pieces(self, item: LineRun) -> list[Piece]:
         pieces = []
         if item.edit and item.has_heading:
-            line = _heading(item.edit)
-            pieces.append(Piece(one_line(item.edit.prompt), lambda width: [Row(fit(line, width), fill="prompt")]))
+            line = origins.heading(item.edit, words.clock(item.edit.time))
+            pieces.append(Piece(plain(line), lambda width: [Row(fit(line, width), fill="prompt")]))
         for batch, group in groupby(item.lines, lambda index: index // COLOURED_AT_ONCE):
             indexes = list(group)
             text = "\n".join(self.blame.lines[index] for index in indexes)
@@ -98,11 +98,6 @@ class BlameDocument(Document[LineRun]):
 def _shown(line: str) -> str:
     text = " ".join(plaintext.safe_lines(line[:LONGEST_LINE]))
     return text + "…" if len(line) > LONGEST_LINE else text
-
-
-def _heading(edit: Edit) -> list[Run]:
-    line = [(one_line(edit.session.id)[:8] + "  ", "accent"), (words.clock(edit.time) + "  ", "muted")]
-    return [*line, (one_line(edit.prompt or edit.session.title), "")]
 
 
 class BlamePage(Page):
@@ -181,12 +176,3 @@ class BlamePage(Page):
         if run is None or run.edit is None:
             raise Problem("no recorded edit wrote these lines")
         self.post_message(self.Jumps(Landing.on(run.edit.session, run.edit.thread, run.edit.block)))
-
-
-def file_stamp(path: str | Path) -> tuple[int, int] | None:
-    """Changes whenever the file does."""
-    try:
-        stat = os.stat(path)
-    except OSError:
-        return None
-    return stat.st_mtime_ns, stat.st_size

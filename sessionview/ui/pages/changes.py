@@ -6,13 +6,13 @@ import asyncio
 import gc
 
 from sessionview.changes.gathering import SessionChanges, Summary
+from sessionview.changes.locating import file_stamp
 from sessionview.changes.net import FileChange
 from sessionview.model import Hunk, Session
 from sessionview.render import diff, words
 from sessionview.render.rows import Line, cells, dotted, fit, plain
 from sessionview.ui import keys
 from sessionview.ui.pace import Pace
-from sessionview.ui.pages.blame import file_stamp
 from sessionview.ui.pages.diffs import DiffPage
 from sessionview.ui.pages.edits import EditsPage
 from sessionview.ui.pages.loading import CALM_SECONDS, trouble_of
@@ -116,7 +116,7 @@ class ChangesPage(DiffPage):
     def note(self) -> Line:
         if not self.loaded.is_set():
             return [("loading…", "muted")]
-        files = self.summary.files
+        files = self.summary.project_files
         place = next((number for number, file in enumerate(files, 1) if file is self.file), 0)
         position = f"file {place:,}/{len(files):,}" if place else ""
         return dotted([[(self._trouble if self.document.items else "", "bad")], [(position, "muted")]])

@@ -9,9 +9,8 @@ from sessionview.changes.gathering import Summary
 from sessionview.changes.net import FileChange
 from sessionview.changes.steps import FileStep
 from sessionview.model import Diff, Session
-from sessionview.render import diff, tools, words
+from sessionview.render import diff, origins, tools, words
 from sessionview.render.rows import Line, Piece, Row, cells, dotted, fit, flow
-from sessionview.text import one_line
 from sessionview.ui import keys
 from sessionview.ui.pages.diffs import DiffPage
 from sessionview.ui.pages.page import Landing, Target
@@ -73,7 +72,7 @@ class EditsDocument(Document[EditItem]):
         line += diff.counts(*item.diff.counts)
         head = [Piece("", lambda width: [Row(fit(line, width - len(arrow)), [(arrow, "muted")])])]
         if item.starts_turn and item.step.prompt:
-            text = one_line(item.step.prompt.text, 1000)
+            text = origins.prompt_text(item.step.prompt.text, 1000)
             head.insert(0, Piece(text, partial(_prompt_rows, text)))
         return head
 

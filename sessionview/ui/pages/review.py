@@ -6,17 +6,26 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from sessionview.changes import net
 from sessionview.changes.effects import PlacedBlock
 from sessionview.changes.gathering import Summary
 from sessionview.changes.net import FileChange
 from sessionview.model import Diff, Hunk
 from sessionview.render import diff, words
-from sessionview.render.rows import Line, Piece, Row, cells, dotted, fit, line_piece, plain, spread
+from sessionview.render.rows import Line, Piece, Row, cells, dotted, fit, line_piece, plain, spread, width_of
 from sessionview.text import one_line
 from sessionview.ui.widgets.document import Document
 
-WIDEST_NAME = 72
+OUTSIDE_NAME_WIDTH = 44
+FIGURES_WIDTH = 28
+BRIEF_NOTES = {
+    net.CHANGED_BETWEEN: "also changed",
+    net.BY_COMMAND: "also changed",
+    net.IN_ORDER: "in order",
+    net.BLIND: "overwritten",
+}
 LONGEST_PATH = 1000
+NO_HASH = "no hash"
 
 
 @dataclass(slots=True)
@@ -78,7 +87,10 @@ class ReviewDocument(Document[ReviewItem]):
 
     def show_summary(self, summary: Summary) -> None:
         self._all = [*_summary_items(summary), *(item for file in summary.files for item in _file_items(file))]
-        self._name_width = min(max((cells([(name_of(file), "")]) for file in summary.files), default=0), WIDEST_NAME)
+        widths = [width_of(name_of(file)) for file in summary.project_files or summary.files]
+        self._name_width = max(widths, default=0)
+        if len(widths) < len(summary.files):
+            self._name_width = max(self._name_width, OUTSIDE_NAME_WIDTH)
         self.forget()
         self._list()
 
@@ -139,16 +151,16 @@ class ReviewDocument(Document[ReviewItem]):
         return [*caption, Piece(name_of(item.file), partial(self._listed_rows, item.file))]
 
     def _listed_rows(self, file: FileChange, width: int) -> list[Row]:
-        figures = figures_of(file)
-        if file.notes:
-            figures = dotted([figures, [("see note", "warn")]])
-        room = max(min(self._name_width, width - 18), 8)
+        caveat = next((BRIEF_NOTES[note] for note in file.notes), "")
+        figures = dotted([figures_of(file), [(caveat, "warn")]])
+        room = max(min(self._name_width, width - FIGURES_WIDTH), 8)
         name = fit([(name_of(file), "" if file.inside else "muted")], room, keep_end=True)
         return [Row(fit([*name, (" " * (room + 2 - cells(name)), ""), *figures], width))]
 
     def _heading_rows(self, file: FileChange, width: int) -> list[Row]:
         arrow = "▸ " if file.path in self._folded else "▾ "
-        figures = dotted([[(words.counted(len(file.edits), "edit"), "muted")], figures_of(file)])
+        remarks = ["" if file.whole else "partly known", words.counted(len(file.edits), "edit")]
+        figures = dotted([*([(remark, "muted")] for remark in remarks), figures_of(file)])
         name = fit([(name_of(file), "bold")], width - cells(figures) - 4, keep_end=True)
         return [spread(name, figures, width, [(arrow, "muted")])._replace(fill="prompt")]
 
@@ -161,8 +173,9 @@ def _summary_items(summary: Summary) -> Iterator[ReviewItem]:
     inside = [ListedFile(f"listed {file.path}", file) for file in summary.files if file.inside]
     outside = [ListedFile(f"listed {file.path}", file) for file in summary.files if not file.inside]
     commits = []
+    digits = max([len(NO_HASH), *(len(commit.hash) for commit in summary.commits)])
     for number, commit in enumerate(summary.commits):
-        line = [(f"{one_line(commit.hash) or 'no hash':<7}  ", "accent" if commit.hash else "faint")]
+        line = [(f"{one_line(commit.hash) or NO_HASH:<{digits}}  ", "accent" if commit.hash else "faint")]
         line.append((one_line(commit.subject), ""))
         commits.append(GitRow(f"commit {number}", line, summary.places[commit]))
     links = [GitRow(f"link {url}", [(one_line(url), "link")], summary.places[url]) for url in summary.pull_requests]
