@@ -22,8 +22,10 @@ _NOT_AS_WRITTEN = re.compile(r'["\\/\x00-\x1f\ufffd !]')
 _ESC = rb"\u001b"
 _OTHER_ESCAPE = re.compile(rb"\\u(?!001b)([0-9a-f]{4})")
 _CODE = rb"u001b\[[0-9;?]*+[a-z]"
-_PLAIN_CODE = re.compile(rb"\\\\?" + _CODE)
-"""Colours and cursor movements. The backslash is doubled in JSON that is held in a string."""
+"""A plain code: a colour or a cursor movement."""
+_PLAIN_CODE = re.compile(rb"\\" + _CODE)
+_NESTED_ESC = rb"\\u001b"
+"""As it stands in JSON that is held in a string."""
 _CASELESS = ("Lo", "Nd")
 """The categories of digits, and of letters in scripts that have no case."""
 _SURROGATES = range(0xD800, 0xE000)
@@ -64,10 +66,12 @@ class Prefilter:
                 return set(self.needles)
             if self._code_amid_letters.search(line):
                 without_codes = _PLAIN_CODE.sub(b"", line)
-                if self._code_amid_letters.search(without_codes):
+                if stringzilla.contains(line, _NESTED_ESC) or self._code_amid_letters.search(without_codes):
                     return set(self.needles)
-                # Folded again, as a code may have stood between a letter and its accent.
-                found |= self._found(without_codes) | self.in_text(without_codes)
+                found |= self._found(without_codes)
+                if self._has_other_forms:
+                    # A code may have stood between a letter and its accent.
+                    found |= self.in_text(without_codes)
         return found
 
     def _folded(self, raw: Raw) -> Raw:
@@ -106,8 +110,10 @@ def _folded_escape(code: bytes) -> str:
 def _code_amid(letters: Iterable[str]) -> re.Pattern[bytes]:
     """Finds a terminal code after one of these letters, unless the code is a plain one and none of them follows it."""
     some = re.escape(bytes(set("".join(letters).encode()))) + rb"\\"
-    # It starts with literal bytes, which the engine finds far more quickly than a class.
-    return re.compile(rb"\\u001b(?<=[%b]\\u001b)(?!\[[0-9;?]*+[a-z](?:\\%b)*+(?:\\[nr]|[^%b]))" % (some, _CODE, some))
+    after_one = rb"(?<=[%b]\\u001b)(?<![^\\]\\[nr]\\u001b)" % some
+    harmless = rb"\[[0-9;?]*+[a-z](?:\\%b)*+(?:\\[nr]|[^%b])" % (_CODE, some)
+    # It starts with literal bytes, which the engine finds far more quickly than a lookbehind.
+    return re.compile(rb"\\u001b%b(?!%b)" % (after_one, harmless))
 
 
 def _lines_with_escapes(raw: Raw) -> Iterator[bytes]:

@@ -26,7 +26,7 @@ _LAYERS = {"prompts": (PROMPTS,), "conversation": (PROMPTS, TALK), "all": (PROMP
 SEGMENT_OVERHEAD = 4 << 10
 FIRST_BATCH = 128 << 10
 LOCAL_BATCH = 1 << 20
-WORKER_BATCH = 40 << 20
+WORKER_BATCH = 12 << 20
 WORTH_WORKERS = 128 << 20
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import compress, repeat
-from math import log
+from math import log, sqrt
 from typing import NamedTuple
 
 import stringzilla
@@ -17,7 +17,7 @@ from sessionview.ranking.terms import PLAIN, Term
 TITLE_WEIGHT = 5.0
 PROMPT_WEIGHT = 1.5
 """What one occurrence is worth, against one in a reply or in the project's name."""
-SATURATION = 3.0
+SATURATION = 4.0
 LENGTH_EFFECT = 0.75
 """BM25's k1 and b."""
 TEXTS_AT_ONCE = 16
@@ -60,8 +60,8 @@ class Corpus:
         return {term: self._frequencies[term] for term in terms}
 
     def rarity(self, frequencies: Frequencies) -> float:
-        """BM25's inverse document frequency."""
-        return log(1 + (len(self.documents) - len(frequencies) + 0.5) / (len(frequencies) + 0.5))
+        """The root of BM25's inverse document frequency: a rare word is the likeliest to be misremembered."""
+        return sqrt(log(1 + (len(self.documents) - len(frequencies) + 0.5) / (len(frequencies) + 0.5)))
 
     @cached_property
     def folded_prompts(self) -> list[bytes]:

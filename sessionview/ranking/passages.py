@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from sessionview.index.segments import PROMPTS, SEPARATOR, TALK
 from sessionview.ranking.documents import Document
 from sessionview.ranking.terms import Term, plain_view
 
-REACH = 50
+REACH = 80
 """A passage is this many bytes to either side of a term."""
+NEIGHBOURHOOD = 25
+"""Two terms that start within this many bytes are neighbours."""
 REPLY_SHARE = 0.8
-LONG_MESSAGE = 2000
+LONG_MESSAGE = 1000
 LONG_SHARE = 0.6
 """What a passage keeps of its worth in a reply, and in a message far longer than `LONG_MESSAGE`, such as a log."""
 PLACES_TRIED = 60
@@ -65,6 +67,25 @@ def best_in(text: bytes, weights: Mapping[Term, float], to_beat: float = 0) -> C
                 first = min(next(term.places(near_text, near_plain), REACH) for term in near)
                 best = Cluster(worth, min(around.start + first, place))
     return best
+
+
+def neighbours_worth(document: Document, weights: Mapping[Term, float]) -> float:
+    """For the terms that follow each other in the query, and stand side by side anywhere in the session."""
+    if len(weights) < 2:
+        return 0
+    text = document.title + document.prompts + document.replies
+    plain = plain_view(text)
+    worth = 0.0
+    for pair in pairwise(weights):
+        common, rare = sorted(pair, key=weights.__getitem__)
+        share = 0.0
+        for place in islice(rare.places(text, plain), PLACES_TRIED):
+            around = slice(max(place - NEIGHBOURHOOD, 0), place + NEIGHBOURHOOD + len(common.plain))
+            if common.is_in(text[around], plain[around]):
+                length = text.find(SEPARATOR, place) - text.rfind(SEPARATOR, 0, place)
+                share = max(share, _brevity(length))
+        worth += share * weights[common]
+    return worth
 
 
 def message_at(text: bytes, place: int) -> int:

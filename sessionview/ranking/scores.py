@@ -1,7 +1,7 @@
 """One query's order of sessions.
 
-A session scores for its terms as a whole (BM25F). The few that score best also score for their best passage, and are
-checked for pasted text that repeats a term. A prompt that was typed verbatim comes before all of that.
+A session scores for its terms as a whole (BM25F). The few that score best also score for their best passage and for
+neighbouring terms, and are checked for pasted text that repeats one. A prompt that was typed verbatim comes first.
 """
 
 from __future__ import annotations
@@ -14,13 +14,14 @@ from sessionview.model import DAY
 from sessionview.query import Query, fold
 from sessionview.ranking.corpus import Corpus, saturated
 from sessionview.ranking.documents import messages_of
-from sessionview.ranking.passages import Passage, best_in, best_passage
+from sessionview.ranking.passages import Passage, best_in, best_passage, neighbours_worth
 from sessionview.ranking.spelling import nearest_spelling
 from sessionview.ranking.terms import Term, Word, plain_view, word_of, words_of
 from sessionview.ranking.verbatim import verbatim_prompts
 
 SHORTLIST = 16
 PASSAGE_WEIGHT = 0.75
+NEIGHBOURS_WEIGHT = 0.5
 REPEATS = 5
 """How often a term can count in one prompt."""
 GUESS_SHARE = 0.5
@@ -123,5 +124,6 @@ class Scores:
             score += weight * saturated(frequency)
         passage = self.passage(number)
         score += PASSAGE_WEIGHT * max(passage.worth if passage else 0, best_in(document.title, weights).worth)
+        score += NEIGHBOURS_WEIGHT * neighbours_worth(document, self.weights)
         age = self.corpus.documents[0].session.updated - document.session.updated
         return score * (1 + RECENCY_BONUS / (1 + age / RECENCY_SECONDS))

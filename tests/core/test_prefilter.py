@@ -27,6 +27,11 @@ def test_no_spelling_of_a_word_is_dropped(seed):
         assert prefilter.in_text(strip_ansi(text).encode()) == prefilter.needles
 
 
+def test_a_colour_amid_a_word_hides_nothing_in_json_that_is_held_in_a_string():
+    line = json.dumps({"output": json.dumps({"text": "12 pas\x1b[0m\x1b[1msed"})}).encode()
+    assert Prefilter(["passed"]).in_json(line) == {b"passed"}
+
+
 def test_an_unusual_letter_or_a_colour_alone_keeps_no_record_in():
     line = json.dumps({"output": "Straße \x1b[1mflasks\x1b[0m ﬁne"}, ensure_ascii=False).encode()
     assert not Prefilter(["sshfs", "größe", "连接"]).in_json(line)
