@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -24,6 +24,9 @@ from sessionview.sources.parser import Parser, Update
 ABSENT = "absent"
 SITTING_PAUSE = 3600
 """Lines without an id that lie further apart than this belong to different sittings."""
+SITTING_SUFFIX = "-prompts"
+LEEWAY_SECONDS = 60
+"""Between the times that the log and a transcript give to one prompt."""
 ECHO_SECONDS = 0.1
 """Old clients logged a command several times over."""
 
@@ -128,8 +131,9 @@ class PromptLogParser(Parser):
         kind: Kind = "command" if _COMMAND.match(text) else "prompt"
         self.facts.cwd = self.facts.cwd or string(record.get("project"))
         self.previous = self.add(Block(f"log:{self.facts.session}:{span[0]}", kind, time, text, [span]))
-        self.holds_words = self.holds_words or self.previous.is_users_words
-        self.active(time)
+        if self.previous.is_users_words:
+            self.holds_words = True
+            self.active(time)
 
     def describe(self, facts: Facts) -> None:
         facts.listed = self.holds_words and not facts.trivial
@@ -152,6 +156,20 @@ class PromptLogParser(Parser):
             return (self.paste_cache / f"{name}.txt").read_text("utf-8", "replace")
         except OSError:
             return ""
+
+
+def surviving_sittings(sessions: Collection[Session]) -> set[str]:
+    """The keys of the sittings that were not deleted at all: they begin and end within transcripts of their folder."""
+    sittings = [session for session in sessions if session.deleted and session.id.endswith(SITTING_SUFFIX)]
+    transcripts: dict[str, list[Session]] = {sitting.cwd: [] for sitting in sittings}
+    for session in sessions if sittings else ():
+        if session.cwd in transcripts and session.agent == "claude" and not session.deleted:
+            transcripts[session.cwd].append(session)
+
+    def is_covered(time: float, cwd: str) -> bool:
+        return any(it.started - LEEWAY_SECONDS <= time <= it.updated + LEEWAY_SECONDS for it in transcripts[cwd])
+
+    return {it.key for it in sittings if is_covered(it.started, it.cwd) and is_covered(it.updated, it.cwd)}
 
 
 class Sitting(NamedTuple):
@@ -179,7 +197,7 @@ def _sessions_in(file: str, stamp: str) -> dict[str, list[bytes]]:
 def _continued(sitting: Sitting | None, project: str, time: float) -> Sitting:
     if sitting and abs(time - sitting.last_time) <= SITTING_PAUSE:
         return Sitting(sitting.id, time)
-    return Sitting(f"{zlib.crc32(ascii((project, time)).encode()):08x}-prompts", time)
+    return Sitting(f"{zlib.crc32(ascii((project, time)).encode()):08x}{SITTING_SUFFIX}", time)
 
 
 def _time_of(record: Record) -> float:
