@@ -23,7 +23,7 @@ from sessionview.model.status import Registration
 from sessionview.query import Query, Scope
 from sessionview.sources.archived import archives_for
 from sessionview.sources.base import Source
-from sessionview.sources.claude.prompt_log import PromptLogSource
+from sessionview.sources.claude.prompt_log import PromptLogSource, surviving_sittings
 from sessionview.sources.claude.source import ClaudeSource
 from sessionview.sources.running import running_sessions
 from sessionview.store import Marks, Name, Store
@@ -184,7 +184,8 @@ class History:
         return self._marks != before
 
     def _apply_marks(self) -> None:
-        indexed = self._catalog.sessions
+        doubled = surviving_sittings(self._catalog.sessions.values())
+        indexed = {key: session for key, session in self._catalog.sessions.items() if key not in doubled}
         self.projects = ProjectMap(indexed.values(), self._marks.worktrees)
         marked = {key: self._marks.applied_to(self.projects.filed(session)) for key, session in indexed.items()}
         self.sessions = {key: session for key, session in marked.items() if session.path}
