@@ -85,12 +85,15 @@ class Tour:
         terminal.wait(screens.has_whole_overview, timeout=120)
         terminal.press(ESC, "y copy")
         self.step(terminal, "`d`", "d", screens.has_changes)
-        if "changed no files" not in terminal.text:
-            self.step(terminal, "File history", "H", re.compile(r"─ 1 of [\d,]+"))
-            terminal.press(ESC, "─ Sessions")
+        if "Changes · 0 files" not in terminal.text:
+            self.step(terminal, "File history", "H", screens.has_results)
+            terminal.press(ESC, lambda text: "─ Search" not in text)
+        terminal.press("d", "y copy")
+        self.step(terminal, "`/`, ranked sessions", "/the file", screens.has_results)
+        terminal.press(ESC, "y copy")
         self.step(terminal, "Dashboard", "u", screens.has_dashboard)
-        before = terminal.text.partition("\n")[2]
-        self.step(terminal, "Dashboard, all time", LEFT * 2, lambda text: text.partition("\n")[2] != before)
+        # The last key waits for the report, and its effect shows even where all periods hold the same.
+        self.step(terminal, "Dashboard, 7 days and then all time", LEFT * 2 + "t", "Tokens by")
         terminal.press(ESC, "quit")
 
     def take_out(self, terminal):
@@ -98,7 +101,7 @@ class Tour:
         data = self.rig.home / ".local/share/sessionview"
         files = self.manifest["totals"]["files"]
         terminal.press("A", "The archive is on")
-        until(lambda: len(list(data.glob("archive/projects/**/*.jsonl"))) >= files, timeout=600, pause=0.25)
+        until(lambda: len(list(data.glob("archive/**/*.jsonl"))) >= files, timeout=120, pause=0.25)
         self.record("Archive everything", terminal.asked, time.monotonic() - terminal.asked)
 
     def leave_while_indexing(self):
