@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from sessionview.history import History
 from sessionview.index.conversations import entries_of
@@ -19,6 +20,8 @@ from sessionview.ranking.documents import Document, messages_of, read_documents,
 from sessionview.ranking.passages import Passage
 from sessionview.ranking.scores import Scores
 from sessionview.ranking.topic import Topic
+
+PAGE = 5
 
 
 class Ranking:
@@ -35,16 +38,20 @@ class Ranking:
         return len(self._order)
 
     def __iter__(self) -> Iterator[Found]:
-        return map(self._found, self._order)
+        return chain.from_iterable(self.pages(PAGE))
 
-    def _found(self, number: int) -> Found:
+    def pages(self, size: int) -> Iterator[list[Found]]:
+        for first in range(0, len(self), size):
+            with self._history.index.connect() as db:
+                page = [self._found(db, number) for number in self._order[first : first + size]]
+            yield page
+
+    def _found(self, db: sqlite3.Connection, number: int) -> Found:
         scores = self._scores
         document = scores.corpus.documents[number]
         topic = Topic(scores.literal_words(number), weights=scores.weights)
         passage = scores.verbatim.get(number) or _literal_passage(document, topic.words) or scores.passage(number)
-        with self._history.index.connect() as db:
-            hit = _hit(db, document.session, passage, topic)
-        return Found(hit, topic, scores.lacking(number))
+        return Found(_hit(db, document.session, passage, topic), topic, scores.lacking(number))
 
 
 class Ranker:

@@ -96,8 +96,13 @@ def words_of(typed: str) -> list[Word]:
         word = _unspaced_word(run) if _is_unspaced(run[0]) else word_of(run, run == unfinished)
         if word:
             words[word.whole] = word
-    telling = [word for word in words.values() if word.typed.lower() not in STOP_WORDS]
+    telling = [word for word in words.values() if _is_telling(word.typed, word.typed == unfinished)]
     return (telling or list(words.values()))[:MOST_WORDS]
+
+
+def _is_telling(typed: str, unfinished: bool) -> bool:
+    is_first_letter = unfinished and len(typed) == 1 and typed.isascii() and typed.isalpha()
+    return typed.lower() not in STOP_WORDS and not is_first_letter
 
 
 def word_of(typed: str, unfinished: bool = False) -> Word | None:

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import cache
-from itertools import islice
 from typing import Literal, NamedTuple
 
 from sessionview.history import History
@@ -59,8 +58,7 @@ def results_in(ranker: Ranker, query: Query, view: View) -> Iterator[Results]:
         yield from _hits(ranker.history, query, view, fork=False)
         return
     ranking = ranker.rank(query)
-    in_order = iter(ranking)
-    while found := list(islice(in_order, SESSIONS_PER_STEP)):
+    for found in ranking.pages(SESSIONS_PER_STEP):
         yield Results(view, found, ranking.spellings, len(ranking))
 
 

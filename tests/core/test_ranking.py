@@ -37,7 +37,7 @@ def marked(found):
         ("asigned", "Signed, signed and assigned", ["assigned"]),
         ("webh", "Retry the webhook", ["webhook"]),
         ("slow db", "The DB is slow", ["DB", "slow"]),
-        ("fix the u", "Fix an upload", ["Fix", "upload"]),
+        ("fix the up", "Fix an upload", ["Fix", "upload"]),
         ("user name", "Inline getUserName here", ["UserName"]),
         ("getUserName", "Inline get_user_name here", ["get", "user", "name"]),
         ("GitHub", "push to github", ["github"]),

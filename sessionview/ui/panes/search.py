@@ -71,6 +71,7 @@ class SearchPane(Frame):
         self._shown_view: View = "sessions"
         """It is wider than the chosen one where that has no results."""
         self._previewed: Found | None = None
+        self._can_recall = self.box.can_recall
         self._total = 0
         self._is_searching = False
         self._is_put_off = False
@@ -182,8 +183,8 @@ class SearchPane(Frame):
 
     def _results_changed(self) -> None:
         self._show_position()
-        if self.results.found != self._previewed and self.viewer.main.navigator.here.focus == "list":
-            self._preview()
+        # The list need not wait for another transcript to be laid out.
+        self.call_after_refresh(self._preview_if_changed)
         if self.results.entries or not self._is_searching:
             self._answered.set()
 
@@ -202,6 +203,10 @@ class SearchPane(Frame):
         more = "+" if self._is_searching and not self._total else ""
         self.set_note([(f"{place:,} of {self._total or count:,}{more}", "muted")] if count else ())
 
+    def _preview_if_changed(self) -> None:
+        if self.results.found != self._previewed and self.viewer.main.navigator.here.focus == "list":
+            self._preview()
+
     def _preview(self) -> None:
         found = self._previewed = self.results.found
         self.post_message(self.Previews(self, self._landing(found) if found else None))
@@ -219,7 +224,9 @@ class SearchPane(Frame):
     # Keys and clicks
 
     def on_input_changed(self) -> None:
-        self.refresh_bindings()
+        if self._can_recall != self.box.can_recall:
+            self._can_recall = self.box.can_recall
+            self.refresh_bindings()
         self._search()
 
     def on_descendant_focus(self) -> None:
@@ -284,6 +291,7 @@ class SearchPane(Frame):
         if found and found.hit.session not in self.viewer.history.sessions:
             raise Problem("this session has been deleted since the search")
         if found:
+            self._preview_if_changed()
             self.post_message(self.Chosen())
 
 
