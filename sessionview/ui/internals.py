@@ -22,6 +22,7 @@ from textual.screen import Screen
 from textual.widget import Widget
 from textual.worker import WorkerFailed
 
+from sessionview.render.ansi import colour_depth
 from sessionview.ui import answers, terminal
 
 ESCAPE_SECONDS = 0.03
@@ -61,7 +62,8 @@ class QuietApp(App[ReturnType]):
     """An app whose crash report quotes no variable, since any could hold transcript text."""
 
     def __init__(self) -> None:
-        super().__init__(WaitingDriver)
+        # Textual picks its filter for NO_COLOR here, and the one for themes in RGB turns default colours into black.
+        super().__init__(WaitingDriver, ansi_color=True if colour_depth() in ("16", "none") else None)
         self.crash = ""
 
     @property

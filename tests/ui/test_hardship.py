@@ -145,7 +145,7 @@ def test_a_search_that_meets_damage_is_made_again(view, root, pair):
     path = indexed().index.path
     path.write_bytes(path.read_bytes().replace(b"A heron", b"A her0n"))
     screen.send("/heron")
-    screen.wait(showing("/ heron", "1 of 1"))
+    screen.wait(showing("A heron", "1 of 1"))
 
 
 def test_the_selection_outlasts_a_rebuild_of_the_cache(view, root, home, pair, patched):

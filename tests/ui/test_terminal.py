@@ -167,7 +167,7 @@ def test_a_full_tour_changes_no_file_of_the_agents_and_opens_no_connection(view,
         screen.press(ESC, without(sign))
     screen.press("e " + ENTER * 2, "Saved")
     screen.press("sA", "The archive is on")
-    until(lambda: list(config.data_folder().glob("archive/projects/*/*.jsonl")))
+    until(lambda: list(config.data_folder().glob("archive/configs/*/projects/*/*.jsonl")))
     screen.press("r", "stand-in started")
     assert snapshot(root) == before
     log = (home / "sockets").read_text().split()

@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 WIDE_FROM = 120
 """In a narrower terminal, the list stands above the reader."""
+TALL_FROM = 17
+"""In a lower one, it does so no more."""
 
 
 class Opening(NamedTuple):
@@ -148,6 +150,8 @@ class Browser(InViewer, Widget):
             classes |= {f"-in-{here.focus}", "-alone"}
         elif self.app.size.width < WIDE_FROM:
             classes |= {f"-in-{here.focus}", "-narrow"}
+            if self.app.size.height < TALL_FROM:
+                classes.add("-low")
         if classes != self.classes:
             self.set_classes(classes)
 

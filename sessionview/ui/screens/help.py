@@ -34,6 +34,6 @@ def _column(titles: list[str], width: int) -> list[Row]:
         rows += [Row(), Row([(title, "bold")])]
         for key in keys.GROUPS[title]:
             shown = " ".join(keys.shown(key.action))
-            lead = (f"  {shown or 'palette':<11}", "accent" if shown else "faint")
+            lead = (f"  {shown or 'palette':<11}", "accent" if shown else "muted")
             rows += flow([(key.description, "")], width - 1, [lead])
     return rows[1:]
