@@ -9,9 +9,9 @@ import pytest
 from PIL import Image
 
 from sessionview.render import sixel
-from sessionview.render.graphics import Abilities, Canvas, Cell, Extent
+from sessionview.render.graphics import Abilities, Canvas, Cell, Dimensions
 
-CELL = Extent(10, 20)
+CELL = Dimensions(10, 20)
 
 
 def noise(width, height):
@@ -72,7 +72,7 @@ def test_past_tmux_a_picture_comes_in_small_pieces_at_the_panes_place():
         ("\x1b_Gi=31;ENOTSUPPORTED\x1b\\", Abilities()),
         ("\x1bP>|kitty(0.26.5)\x1b\\", Abilities()),
         ("\x1bP>|kitty(0.35.2)\x1b\\", Abilities(kitty_cells=True)),
-        ("\x1b[6;17;8t", Abilities(cell=Extent(8, 17))),
+        ("\x1b[6;17;8t", Abilities(cell=Dimensions(8, 17))),
         ("\x1b[6;0;0t", Abilities()),
         ("\x1b[?1;0;16S", Abilities(sixel_colours=16)),
         ("\x1b[?2;0;1000;900S", Abilities(sixel_width=1000)),

@@ -44,7 +44,7 @@ _ROW_MARKS = [
 MOST_ROWS = len(_ROW_MARKS)
 
 
-class Extent(NamedTuple):
+class Dimensions(NamedTuple):
     width: int
     height: int
 
@@ -65,7 +65,7 @@ class Abilities:
     sixel: bool = False
     sixel_colours: int = 256
     sixel_width: int | None = None
-    cell: Extent | None = None
+    cell: Dimensions | None = None
     complete: bool = False
 
     def learn(self, answer: str) -> None:
@@ -84,7 +84,7 @@ class Abilities:
     def _learn_limit(self, final: str, numbers: list[int]) -> None:
         match final, numbers:
             case "t", [6, height, width] if width and height:
-                self.cell = Extent(width, height)
+                self.cell = Dimensions(width, height)
             case "S", [1, 0, colours] if colours > 1:
                 self.sixel_colours = min(colours, 256)
             case "S", [2, 0, width, _] if width:
@@ -95,22 +95,22 @@ class Canvas(NamedTuple):
     """How pictures get onto this terminal."""
 
     method: Method
-    cell: Extent
+    cell: Dimensions
     """In pixels."""
     abilities: Abilities
     pane: Cell | None = None
     """Where our pane starts in the terminal, if pictures go past tmux."""
 
-    def room(self, cells: Extent) -> Extent:
+    def room(self, cells: Dimensions) -> Dimensions:
         """The pixels that a picture may take up in so many cells."""
         width = cells.width * self.cell.width
         rows = min(cells.height, MOST_ROWS) if self.method == "kitty-cells" else cells.height
         if self.method == "sixel":
             width = min(width, self.abilities.sixel_width or width)
-        return Extent(width, rows * self.cell.height)
+        return Dimensions(width, rows * self.cell.height)
 
-    def cells_for(self, image: PIL.Image.Image) -> Extent:
-        return Extent(-(-image.width // self.cell.width), -(-image.height // self.cell.height))
+    def cells_for(self, image: PIL.Image.Image) -> Dimensions:
+        return Dimensions(-(-image.width // self.cell.width), -(-image.height // self.cell.height))
 
     def drawing(self, image: PIL.Image.Image, corner: Cell) -> str:
         """What shows a picture. It leaves the cursor where it was."""
@@ -168,7 +168,7 @@ def _kitty_chunks(image: PIL.Image.Image, placement: str) -> list[str]:
     return chunks
 
 
-def _placeholders(cells: Extent, corner: Cell) -> str:
+def _placeholders(cells: Dimensions, corner: Cell) -> str:
     """Their colour names the picture. The first in each row says which row it is, and the rest follow on."""
     rows = []
     for row, mark in enumerate(_ROW_MARKS[: cells.height]):

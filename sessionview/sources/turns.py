@@ -27,7 +27,7 @@ Completion = Callable[[Block, Record], None]
 """Applies a result's record to the block of its call."""
 
 
-class EarlyResult(NamedTuple):
+class HeldResult(NamedTuple):
     """A result that was written before its call."""
 
     complete: Completion
@@ -44,7 +44,7 @@ class TurnParser(Parser):
         super().__init__(facts)
         self.calls: dict[str, Block] = {}
         """Those that await a result, by the agent's own id."""
-        self.early: dict[str, list[EarlyResult]] = {}
+        self.early: dict[str, list[HeldResult]] = {}
         """Results that await their call, by its id."""
         self.overdue: set[str] = set()
         """Those among them that were already waiting at the latest prompt."""
@@ -180,7 +180,7 @@ class TurnParser(Parser):
         if block:
             complete(block, record)
         else:
-            self.early.setdefault(name, []).append(EarlyResult(complete, record, self.span, final))
+            self.early.setdefault(name, []).append(HeldResult(complete, record, self.span, final))
 
     def finish(self, block: Block, output: str, code: object = 0, *, failed: bool = False) -> None:
         """Complete a call with the record in hand. `code` is a command's exit code."""

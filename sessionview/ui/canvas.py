@@ -14,12 +14,12 @@ from typing import NamedTuple
 
 from sessionview import tmux
 from sessionview.model import Problem
-from sessionview.render.graphics import QUESTIONS, Abilities, Canvas, Cell, Extent, Method, past_tmux
+from sessionview.render.graphics import QUESTIONS, Abilities, Canvas, Cell, Dimensions, Method, past_tmux
 from sessionview.ui import answers
 
 XTERM_WIDTH = 1000
 """xterm drops a wider sixel image, and tmux does not know that."""
-SMALL_CELL = Extent(8, 16)
+SMALL_CELL = Dimensions(8, 16)
 """Assumed where the size of a cell cannot be learnt. A picture that is too small does no harm."""
 
 
@@ -106,9 +106,9 @@ def _is_behind_tmux() -> bool:
     return tmux.is_inside() or os.environ.get("TERM", "").startswith("tmux")
 
 
-def _cell_by_kernel() -> Extent | None:
+def _cell_by_kernel() -> Dimensions | None:
     size = fcntl.ioctl(sys.stdin.fileno(), termios.TIOCGWINSZ, bytes(8))
     rows, columns, width, height = struct.unpack("4H", size)
     if not (0 < columns <= width and 0 < rows <= height):
         return None
-    return Extent(width // columns, height // rows)
+    return Dimensions(width // columns, height // rows)

@@ -194,3 +194,15 @@ def test_created_deleted_and_moved_files(log):
     new, old, moved = opened(log)[2][0].call.diffs
     assert (new.created, old.deleted, old.original) == (True, True, "o\n")
     assert (moved.moved_from, moved.path, moved.hunks[0].lines) == (f"{CWD}/here", f"{CWD}/there", ["-a", "+b"])
+
+
+def test_what_the_clients_double_is_shown_once(log):
+    log.prompt("Why? [https://example.com/1](https://example.com/1) [docs](https://example.com/2)")
+    for thought in "Look", "Look", "Mend":
+        log.event("agent_reasoning", text=thought)
+    log.call("exec_command", cmd="rg a")
+    log.output("Process exited with code 0\nOutput:\nTotal output lines: 900\n\na…9 tokens truncated…z")
+    prompt, *thoughts, command = opened(log)[2]
+    assert prompt.text == "Why? https://example.com/1 [docs](https://example.com/2)"
+    assert [block.text for block in thoughts] == ["Look", "Mend"]
+    assert command.call.output == "a…9 tokens truncated…z"

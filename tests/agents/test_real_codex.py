@@ -119,6 +119,7 @@ def test_prompts_replies_and_compactions(rollouts):
             for event in rollout.events("user_message", "UserMessage")
         ]
         typed = [words.rpartition("## My request for Codex:")[2].strip() for words in typed]
+        typed = [re.sub(r"\[(http\S+)\]\(\1\)", r"\1", words) for words in typed]
         assert [block.text for block in rollout.shown("prompt")] == typed, name
         assert len(rollout.shown("reply")) == len(rollout.events("agent_message", "AgentMessage", "Plan")), name
         assert len(rollout.shown("compaction")) == len(rollout.events("context_compacted")), name

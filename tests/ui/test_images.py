@@ -48,7 +48,7 @@ def test_a_terminal_that_never_answers_gets_half_blocks(logo):
 def test_the_terminal_is_asked_once_and_not_before_an_image_is_opened(logo, answer, picture):
     screen = logo(answer)
     assert QUESTION not in screen.raw
-    screen.send(OPEN)
+    screen.press(OPEN, "e save")
     until(lambda: picture in screen.raw)
     screen.press(ESC, "Teal.")
     before = len(screen.raw)

@@ -33,7 +33,7 @@ _FIRST_CHECKPOINT = re.compile(r"\W{0,9}CHECKPOINT 0\b")
 """It comes within the first steps, and only names the conversation."""
 
 
-class Step(NamedTuple):
+class ResultStep(NamedTuple):
     record: Record
     span: Span
 
@@ -73,9 +73,9 @@ class AntigravityParser(TurnParser):
         self.asked: list[Block] = []
         """The calls of the latest response."""
         self.asked_at = -1
-        self.answers: dict[int, Step] = {}
+        self.answers: dict[int, ResultStep] = {}
         """By index, the results that followed it."""
-        self.strays: list[Step] = []
+        self.strays: list[ResultStep] = []
         """Results before it that had no call. They go to those of its calls that get no other."""
         self.running: dict[int | str, Block] = {}
         """Calls that go on, by the index of their step and by the id of their background task."""
@@ -117,7 +117,7 @@ class AntigravityParser(TurnParser):
         elif kind == "SYSTEM_MESSAGE":
             self._system_message(results.system_message(content))
         elif record.get("source") == "MODEL":
-            self._answer(Step(record, span))
+            self._answer(ResultStep(record, span))
 
     def _response(self, record: Record) -> None:
         self._close_response()
@@ -145,7 +145,7 @@ class AntigravityParser(TurnParser):
         self.asked = []
         self.asked_at = self.index
 
-    def _answer(self, step: Step) -> None:
+    def _answer(self, step: ResultStep) -> None:
         if self.index > self.asked_at:
             self.answers[self.index] = step
             self._pair(self.index)
@@ -163,7 +163,7 @@ class AntigravityParser(TurnParser):
                 else:
                     self.running.pop(index, None)
 
-    def _complete(self, block: Block, step: Step) -> None:
+    def _complete(self, block: Block, step: ResultStep) -> None:
         call = block.call
         if not call:
             return

@@ -34,12 +34,15 @@ class Dialogue:
         self.last_error = ""
         self.verdict = ""
         """Of the review that this turn showed."""
+        self.thoughts: set[str] = set()
+        """Of this turn. Some models repeat their summaries so far with each new one."""
         self.unpaired_command = ("", "")
         """The latest `!` command and the form of its record, until it comes in the other form."""
 
     def start_turn(self) -> None:
         self.last_error = ""
         self.verdict = ""
+        self.thoughts.clear()
 
     def prompted(self, message: Record) -> None:
         parser = self.parser
@@ -48,6 +51,7 @@ class Dialogue:
         places = strings(message.get("images")) + strings(message.get("local_images"))
         images = self.attached or content or [{"type": "image", "url": place} for place in places]
         self.attached = []
+        self.thoughts.clear()
         if text.lstrip().startswith("<heartbeat>"):
             parser.notice("schedule", "Scheduled prompt", tagged(text, "instructions") or tagged(text, "heartbeat"))
             return
@@ -74,7 +78,10 @@ class Dialogue:
 
     def reasoned(self, thought: Record) -> None:
         paragraphs = strings(thought.get("summary_text")) or strings(thought.get("raw_content"))
-        self.parser.say("thinking", thought.get("text") or "\n\n".join(paragraphs))
+        text = string(thought.get("text")) or "\n\n".join(paragraphs)
+        if text not in self.thoughts:
+            self.thoughts.add(text)
+            self.parser.say("thinking", text)
 
     def failed(self, error: Record) -> None:
         """An error may be both an event and the end of its turn. Its message may be the server's JSON."""

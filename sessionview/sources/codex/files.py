@@ -44,21 +44,21 @@ class Rollout(NamedTuple):
         return found and cls(found[1], found[2] or found[1], path)
 
 
-class Listing(NamedTuple):
+class RolloutListing(NamedTuple):
     files: dict[str, Rollout]
     sessions: dict[str, list[Rollout]]
     """Each session's files, oldest first."""
     made: float
 
 
-_listings: dict[Path, Listing] = {}
+_listings: dict[Path, RolloutListing] = {}
 
 
-def list_rollouts(root: Path) -> Listing:
+def list_rollouts(root: Path) -> RolloutListing:
     found = [*_walk(f"{root}/archived_sessions", 3), *_walk(f"{root}/sessions", 3)]
     # A plain file wins over its compressed form.
     files = {file.id: file for file in sorted(found, key=lambda file: file.path.endswith(".jsonl"))}
-    listing = Listing(files, {}, time.monotonic())
+    listing = RolloutListing(files, {}, time.monotonic())
     _listings[root] = listing
     for file in sorted(files.values(), key=lambda file: (file.id != file.session, file.id)):
         listing.sessions.setdefault(file.session, []).append(file)
@@ -74,7 +74,7 @@ def _walk(folder: str, depth: int) -> Iterator[Rollout]:
                 yield from _walk(entry.path, depth - 1)
 
 
-def _listing_with(root: Path, name: str) -> Listing:
+def _listing_with(root: Path, name: str) -> RolloutListing:
     """The last listing if it is still right about this file's session, since listing again is slow."""
     listing = _listings.get(root)
     file = listing and listing.files.get(name)

@@ -18,6 +18,8 @@ _HEADER = re.compile(
     r"(?:(?:Chunk ID|Wall time|Process |Exit code|Original token count|Total output lines|Script )[^\n]*+\n)++"
     r"Output:\n?"
 )
+_CUT_NOTE = re.compile(r"\A(?:Warning: truncated output[^\n]*+\n)?Total output lines: \d++\n\n")
+"""The output also says so where it was cut."""
 _EXIT = re.compile(r"(?:exited with code|Exit code:) (-?\d{1,9})")
 _HANDLE = re.compile(r"running with (session|cell) ID (\w+)")
 _PRINTED_FACT = re.compile(r"(?i)\W{0,4}(session|exit)(?:[ _]?(?:id|code))?[=: ]{1,2}(-?\d{1,9}|undefined|null)\W{0,4}")
@@ -27,7 +29,7 @@ _DENIED_OUTPUT = re.compile(r'aggregated_output: StreamOutput \{ text: (\\".*?\\
 
 
 @dataclass(slots=True)
-class Outcome:
+class ToolResult:
     output: str = ""
     code: int | None = None
     """The exit code, where one was recorded."""
@@ -47,22 +49,22 @@ def handle_of(kind: str, number: object) -> str:
     return f"{kind} {number}"
 
 
-def outcome_of(text: str) -> Outcome:
+def outcome_of(text: str) -> ToolResult:
     if text.startswith("Command: ") and "\nChunk ID: " in text:
         text = text[text.index("\nChunk ID: ") + 1 :]
     if header := _HEADER.match(text):
         return _headed(header[0], text[header.end() :])
     if text.startswith('{"output"') and "metadata" in (wrapped := decoded(text)):
-        return Outcome(string(wrapped.get("output")), _code_in(mapping(wrapped["metadata"])))
+        return ToolResult(string(wrapped.get("output")), _code_in(mapping(wrapped["metadata"])))
     if text.startswith("aborted by user"):
-        return Outcome(text, failed=True, status="interrupted")
+        return ToolResult(text, failed=True, status="interrupted")
     if text.startswith(_REFUSALS) or _FAILURE.match(text):
         return _failure(text)
-    return Outcome(text)
+    return ToolResult(text)
 
 
-def _headed(header: str, output: str) -> Outcome:
-    outcome = Outcome(output, failed=header.startswith("Script failed"))
+def _headed(header: str, output: str) -> ToolResult:
+    outcome = ToolResult(_CUT_NOTE.sub("", output), failed=header.startswith("Script failed"))
     if header.startswith("Script terminated"):
         outcome.status = "stopped"
     if exited := _EXIT.search(header):
@@ -72,12 +74,12 @@ def _headed(header: str, output: str) -> Outcome:
     return outcome
 
 
-def _failure(text: str) -> Outcome:
+def _failure(text: str) -> ToolResult:
     if "rejected by user" in text:
-        return Outcome(text, failed=True, status=REFUSED)
+        return ToolResult(text, failed=True, status=REFUSED)
     if "Sandbox(Denied" in text:
-        return Outcome(_denied_output(text), failed=True, status="denied by the sandbox")
-    return Outcome(text, failed=True)
+        return ToolResult(_denied_output(text), failed=True, status="denied by the sandbox")
+    return ToolResult(text, failed=True)
 
 
 def _denied_output(text: str) -> str:
@@ -101,9 +103,9 @@ def prints_of(output: object) -> list[str]:
     return [first, *texts[1:]] if first else texts[1:]
 
 
-def printed_outcomes(prints: list[str]) -> list[Outcome]:
+def printed_outcomes(prints: list[str]) -> list[ToolResult]:
     """Scripts print a command's whole result as JSON, or its output and then a line such as `SESSION_ID=7`."""
-    outcomes: list[Outcome] = []
+    outcomes: list[ToolResult] = []
     for text in prints:
         fact = _PRINTED_FACT.fullmatch(text)
         if not fact or not outcomes:
@@ -117,15 +119,15 @@ def printed_outcomes(prints: list[str]) -> list[Outcome]:
     return outcomes
 
 
-def _printed(text: str) -> Outcome:
+def _printed(text: str) -> ToolResult:
     result = decoded(text) if text.startswith("{") and '"output"' in text else {}
     if type(result.get("output")) is not str or result.keys().isdisjoint(("exit_code", "session_id", "chunk_id")):
-        return Outcome(text)
+        return ToolResult(_CUT_NOTE.sub("", text))
     handle = handle_of("session", result["session_id"]) if result.get("session_id") else ""
-    return Outcome(result["output"], _code_in(result), handle)
+    return ToolResult(result["output"], _code_in(result), handle)
 
 
-def one_each(outcomes: list[Outcome], calls: int) -> list[Outcome] | None:
+def one_each(outcomes: list[ToolResult], calls: int) -> list[ToolResult] | None:
     """An outcome for each of a script's calls, if it printed one for each, with or without a label before it."""
     if len(outcomes) == calls:
         return outcomes
@@ -134,13 +136,13 @@ def one_each(outcomes: list[Outcome], calls: int) -> list[Outcome] | None:
     return outcomes[1::2] if calls > 1 and len(outcomes) == 2 * calls and are_labels else None
 
 
-def together(outcomes: list[Outcome]) -> Outcome:
+def together(outcomes: list[ToolResult]) -> ToolResult:
     if len(outcomes) == 1:
         return outcomes[0]
-    return Outcome("\n".join(outcome.output.removesuffix("\n") for outcome in outcomes))
+    return ToolResult("\n".join(outcome.output.removesuffix("\n") for outcome in outcomes))
 
 
-def mcp_outcome(event: Record) -> Outcome:
+def mcp_outcome(event: Record) -> ToolResult:
     """From an `McpToolCall` item, or from the older event, which wraps the result in `Ok` or `Err`."""
     result = mapping(event.get("result"))
     error = string(result.get("Err")) or string(mapping(event.get("error")).get("message"))
@@ -148,5 +150,5 @@ def mcp_outcome(event: Record) -> Outcome:
     failed = bool(error or result.get("isError")) or event.get("status") == "failed"
     structured = mapping(result.get("structuredContent"))
     if structured and not failed:
-        return Outcome(as_json(structured, indent=False))
-    return Outcome(error or joined(result.get("content")), failed=failed)
+        return ToolResult(as_json(structured, indent=False))
+    return ToolResult(error or joined(result.get("content")), failed=failed)

@@ -36,7 +36,7 @@ SILENT_RESPONSES = frozenset(("reasoning", "ghost_snapshot", "compaction", "addi
 _CREDENTIALS = re.compile(r"\A(https?://)[^/@]*@")
 
 
-class Place(NamedTuple):
+class NodeStart(NamedTuple):
     file: str
     ordinal: int
 
@@ -54,7 +54,7 @@ class CodexParser(TurnParser):
         self.witness = Witness(self.activity)
         self.dialogue = Dialogue(self, self.activity.team)
         self.meter = Meter()
-        self.places: dict[str, Place] = {}
+        self.places: dict[str, NodeStart] = {}
         """Where each node starts."""
         self.names: list[str] = []
         """The names that events gave the thread."""
@@ -197,7 +197,7 @@ class CodexParser(TurnParser):
     def _mark(self) -> None:
         """Start a node here, where a later file may cut the conversation."""
         self.node = f"{self.file}:{self.span[0]}"
-        self.places[self.node] = Place(self.file, self.ordinal)
+        self.places[self.node] = NodeStart(self.file, self.ordinal)
 
     def _turn_started(self, event: Record) -> None:
         self._mark()

@@ -9,6 +9,8 @@ from sessionview.sources.fields import Record, count, mapping, mappings, string
 from sessionview.sources.lines import decoded
 
 _REQUEST = re.compile(r"(?m)^## My request(?: for Codex)?:")
+_SELF_LINK = re.compile(r"\[(https?://[^\s\[\]]++)\]\(\1\)")
+"""What the desktop app makes of a pasted address."""
 _MENTIONED = re.compile(r"(?m)^## ([^\n:]++): ")
 _DIRECTIVE = re.compile(r'[ \t]*+:{2,3}([a-z][\w-]*+)\{((?:"(?:[^"\\]|\\.)*+"|[^"}])*+)\}[ \t]*+')
 _ATTRIBUTE = re.compile(r'(?<![\w-])([\w-]++)=(?:"((?:[^"\\]|\\.)*+)"|(\S++))')
@@ -16,27 +18,28 @@ _CITATION = re.compile("\ue200[^\ue200\ue201]*+\ue201")
 _MEMORY_CITATION = "<oai-mem-citation>"
 
 
-class Request(NamedTuple):
+class UserMessage(NamedTuple):
     words: str
     """What the user typed."""
     context: str = ""
     """What their editor put before it, under a headline."""
 
 
-def request_in(message: str) -> Request:
+def request_in(message: str) -> UserMessage:
+    message = _SELF_LINK.sub(r"\1", message)
     markers = list(_REQUEST.finditer(message)) if message.lstrip().startswith("#") else []
     if not markers:
-        return Request(message)
+        return UserMessage(message)
     # A selection may quote the marker, so the last one counts, as it does for Codex.
     preamble = message[: markers[-1].start()].strip()
     words = message[markers[-1].end() :]
     if not preamble:
-        return Request(words)
+        return UserMessage(words)
     heading, _, rest = preamble.partition("\n")
     if heading.startswith("# Files mentioned"):
         names = ", ".join(_MENTIONED.findall(rest))
-        return Request(words, f"Files mentioned: {names}\n{rest.strip()}")
-    return Request(words, f"Context from the editor\n{preamble}")
+        return UserMessage(words, f"Files mentioned: {names}\n{rest.strip()}")
+    return UserMessage(words, f"Context from the editor\n{preamble}")
 
 
 class Reply(NamedTuple):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import zlib
 
 from sessionview.model import Block, Call
-from sessionview.sources.codex.outputs import Outcome
+from sessionview.sources.codex.outputs import ToolResult
 from sessionview.sources.fields import Record, joined, mapping, string, strings
 from sessionview.sources.lines import decoded
 from sessionview.sources.turns import IN_BACKGROUND, REFUSED, TurnParser
@@ -28,7 +28,7 @@ class Team:
         agents += strings([arguments.get("target") or arguments.get("id")])
         return ", ".join(self.nicknames.get(agent, agent) for agent in agents)
 
-    def spawned(self, block: Block, call: Call, outcome: Outcome) -> None:
+    def spawned(self, block: Block, call: Call, outcome: ToolResult) -> None:
         """A spawn that worked answers in JSON. Anything else is the reason why it did not."""
         answer = decoded(outcome.output)
         call.subagent = call.subagent or string(answer.get("agent_id"))
@@ -44,7 +44,7 @@ class Team:
         for name in filter(None, (call.subagent, string(answer.get("task_name")))):
             self.at_work[name] = block
 
-    def answered(self, block: Block, call: Call, outcome: Outcome) -> None:
+    def answered(self, block: Block, call: Call, outcome: ToolResult) -> None:
         answer = decoded(outcome.output)
         if not answer:
             self.parser.finish(block, outcome.output, failed=outcome.failed)

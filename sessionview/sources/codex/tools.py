@@ -15,7 +15,7 @@ from sessionview.model import Block, Call, Image, mcp_tool
 from sessionview.sources import calls
 from sessionview.sources.codex import outputs, team
 from sessionview.sources.codex.javascript import Computed, Invocation, invocations
-from sessionview.sources.codex.outputs import Outcome
+from sessionview.sources.codex.outputs import ToolResult
 from sessionview.sources.fields import Record, joined, mapping, mappings, string
 from sessionview.sources.lines import decoded
 from sessionview.sources.turns import IN_BACKGROUND, TurnParser, pictures
@@ -160,7 +160,7 @@ class Activity:
             self._settle(block, outcome, string(item.get("call_id")))
         self.parser.show(pictures(output))
 
-    def _script_returned(self, first: Block, whole: Outcome, output: object) -> None:
+    def _script_returned(self, first: Block, whole: ToolResult, output: object) -> None:
         blocks = self.scripts[first.id]
         printed = outputs.printed_outcomes(outputs.prints_of(output))
         open_blocks = [block for block in blocks if block.id not in self.confirmed]
@@ -175,7 +175,7 @@ class Activity:
             return
         shares = _shares(blocks, open_blocks, printed)
         for block in blocks:
-            outcome = shares.get(block.id) or Outcome(status="output below" if printed else whole.status)
+            outcome = shares.get(block.id) or ToolResult(status="output below" if printed else whole.status)
             if not whole.handle:
                 self._settle(block, outcome, block.id)
             elif block.id not in self.confirmed:
@@ -188,9 +188,9 @@ class Activity:
         status = "script failed" if len(open_blocks) > 1 else ""
         for block in open_blocks:
             output = error if block is open_blocks[-1] else ""
-            self._settle(block, Outcome(output, failed=True, status=status), block.id)
+            self._settle(block, ToolResult(output, failed=True, status=status), block.id)
 
-    def _settle(self, block: Block, outcome: Outcome, name: str) -> None:
+    def _settle(self, block: Block, outcome: ToolResult, name: str) -> None:
         """Complete a call from what the model was told. An event that follows would know it as `name`."""
         call = block.call
         if not call:
@@ -211,7 +211,7 @@ class Activity:
             if call.action == "bash" and outcome.is_whole:
                 self.confirmed.add(block.id)
 
-    def _finish(self, block: Block, call: Call, outcome: Outcome) -> None:
+    def _finish(self, block: Block, call: Call, outcome: ToolResult) -> None:
         # A script prints `{}` for a tool that has nothing to say.
         output = "" if outcome.output == "{}" and call.action in ("edit", "todo") else outcome.output
         self.parser.finish(block, (call.output or "") + output, outcome.code, failed=outcome.failed)
@@ -230,7 +230,7 @@ class Activity:
             call.status = IN_BACKGROUND
             call.exit_unknown = call.action == "bash"
 
-    def _command_polled(self, poll: Block, call: Call, outcome: Outcome) -> None:
+    def _command_polled(self, poll: Block, call: Call, outcome: ToolResult) -> None:
         command = self.running[polled_by(call)]
         if command.call and command.id not in self.confirmed:
             output = (call.output or "") + outcome.output
@@ -239,7 +239,7 @@ class Activity:
             if outcome.code is None:
                 self._add_output(command, output)
             else:
-                ended = Outcome((command.call.output or "") + output, outcome.code)
+                ended = ToolResult((command.call.output or "") + output, outcome.code)
                 self.parser.finish(command, ended.output, ended.code)
                 command.call.exit_unknown = False
                 if ended.is_whole:
@@ -248,7 +248,7 @@ class Activity:
             del self.running[polled_by(call)]
         self._end_poll(poll, outcome)
 
-    def _end_poll(self, poll: Block, outcome: Outcome) -> None:
+    def _end_poll(self, poll: Block, outcome: ToolResult) -> None:
         self.parser.finish(poll, "")
         if not poll.call:
             return
@@ -292,10 +292,10 @@ def _is_readable(invocation: Invocation) -> bool:
     return invocation.argument is not Computed
 
 
-def _shares(blocks: list[Block], open_blocks: list[Block], printed: list[Outcome]) -> dict[str, Outcome]:
+def _shares(blocks: list[Block], open_blocks: list[Block], printed: list[ToolResult]) -> dict[str, ToolResult]:
     """Each call's part of what a script printed. What cannot be told apart all goes to the last command."""
     commands = [block for block in open_blocks if block.call and block.call.action not in ("edit", "todo")]
-    shares: dict[str, Outcome] = {}
+    shares: dict[str, ToolResult] = {}
     for candidates in (blocks, open_blocks, commands):
         if outcomes := outputs.one_each(printed, len(candidates)):
             shares = {block.id: outcome for block, outcome in zip(candidates, outcomes, strict=True)}

@@ -9,7 +9,7 @@ from sessionview.sources.fields import Record, millis, string
 from sessionview.sources.lines import decoded
 
 
-class Layout(NamedTuple):
+class Schema(NamedTuple):
     sessions: str
     messages: str
     order: tuple[str, ...]
@@ -26,8 +26,8 @@ class Layout(NamedTuple):
         return f"time_updated > {self.superseded_until}" if self.superseded_until else "true"
 
 
-V1 = Layout("session", "message", ("time_created", "id"), "''", "part AS p WHERE p.message_id = m.id", "p.id")
-V2 = Layout(
+V1 = Schema("session", "message", ("time_created", "id"), "''", "part AS p WHERE p.message_id = m.id", "p.id")
+V2 = Schema(
     "session_v2",
     "session_message",
     ("seq",),
@@ -59,7 +59,7 @@ class Survey(NamedTuple):
     stamp: str
 
 
-def layouts(db: sqlite3.Connection) -> list[Layout]:
+def layouts(db: sqlite3.Connection) -> list[Schema]:
     """The newer first. An upgrade copies sessions and leaves the old tables behind."""
     tables = {name for (name,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
     newer = V2 if "session_part" in tables else V2._replace(parts="")
@@ -76,7 +76,7 @@ def _migration_time(db: sqlite3.Connection) -> int:
     return time if decoded(value).get("phase") == "completed" and type(time) is int else 0
 
 
-def survey(db: sqlite3.Connection, layout: Layout, latest: int, session: str | None = None) -> list[Survey]:
+def survey(db: sqlite3.Connection, layout: Schema, latest: int, session: str | None = None) -> list[Survey]:
     """One session or all. Writing a part does not touch its session's row, so the `latest` messages are looked at."""
     own = f"FROM {layout.messages} AS m WHERE m.session_id = s.id"
     parts = f"(SELECT count(*) || ':' || total(p.time_updated) FROM {layout.parts})" if layout.parts else "''"

@@ -12,7 +12,7 @@ from textual.strip import Strip
 from sessionview.export.files import proposed_path, save
 from sessionview.model import Problem, Session
 from sessionview.render import words
-from sessionview.render.graphics import Canvas, Cell, Extent
+from sessionview.render.graphics import Canvas, Cell, Dimensions
 from sessionview.render.picture import Picture
 from sessionview.render.rows import Row
 from sessionview.ui import keys
@@ -108,7 +108,7 @@ class PictureView(RowsView):
 
 
 def _drawing(canvas: Canvas, picture: Picture, region: Region) -> str:
-    image = picture.fitted(*canvas.room(Extent(region.width, region.height)))
+    image = picture.fitted(*canvas.room(Dimensions(region.width, region.height)))
     cells = canvas.cells_for(image)
     corner = Cell(region.x + (region.width - cells.width) // 2, region.y + (region.height - cells.height) // 2)
     return canvas.drawing(image, corner)
