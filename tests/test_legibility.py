@@ -11,7 +11,7 @@ from tests.contrast import BASIC_PALETTES, as_shown
 
 FILLS = ("", "prompt", "cursor", "added", "removed")
 OVERLAYS = ("", "added-word", "removed-word", "match", "current", "selected", "added-word match", "match selected")
-RECEDING = {"faint", "heat1", "heat2", "heat3", "heat4"}
+CHART_MARKS = {"heat1", "heat2", "heat3", "heat4"}
 PROGRAMS_INKS = [*(f"ansi:{number}" for number in (*range(16), 17, 100, 230, 236)), "#101010", "#fefefe", "dim"]
 PROGRAMS_PAPERS = ["reverse", *(f"on:{ink}" for ink in PROGRAMS_INKS if ink != "dim")]
 SYSTEMS = {"true": None, "256": ColorSystem.EIGHT_BIT, "16": ColorSystem.STANDARD, "none": None}
@@ -36,7 +36,7 @@ def test_every_pairing_is_readable(palette):
     for roles in pairings(palette):
         style = palette.style(" ".join(("paper", *roles)))
         # A terminal's own colours cannot be changed, and its red on black has no more than this.
-        least = MARKS if palette.is_basic or not RECEDING.isdisjoint(roles) else TEXT
+        least = MARKS if palette.is_basic or not CHART_MARKS.isdisjoint(roles) else TEXT
         for basic in BASIC_PALETTES:
             found = contrast(*as_shown(style, palette.colours.is_dark, basic, SYSTEMS[palette.depth]))
             if found < least:

@@ -10,7 +10,7 @@ from rich.color import Color, ColorSystem, blend_rgb, parse_rgb_hex
 TEXT = 4.5
 """The least contrast of text."""
 MARKS = 3.0
-"""The least contrast of rules, line numbers and other marks that are meant to recede."""
+"""The least contrast of borders and of a chart's marks."""
 STEPS = 10
 
 

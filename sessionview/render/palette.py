@@ -61,7 +61,6 @@ _HUE_OF_ROLE = {
     "code": "cyan",
 }
 _HEAT = ("heat1", "heat2", "heat3", "heat4")
-_MARKS = frozenset(("faint", *_HEAT))
 _TINT_ROLES = ("added", "added-word", "removed", "removed-word")
 _DARK_TINTS_256 = ("#005f00", "#008700", "#5f0000", "#870000")
 _LIGHT_TINTS_256 = ("#d7ffd7", "#afffaf", "#ffd7d7", "#ffafaf")
@@ -100,7 +99,7 @@ class Palette:
         style = Style.combine([Style(), *map(self._single, names)])
         ink = style.color.get_truecolor().hex if style.color else self.colours.foreground
         paper = style.bgcolor.get_truecolor().hex if style.bgcolor else self.colours.background
-        is_mark = not _MARKS.isdisjoint(names) and {"cursor", "selected", "match", "current"}.isdisjoint(names)
+        is_mark = any(name in _HEAT for name in names)
         better = self.legible(ink, paper, contrast.MARKS if is_mark else contrast.TEXT)
         return style if better == ink else style + Style(color=better)
 
@@ -169,9 +168,9 @@ def _tinted_roles(colours: Colours, depth: Depth) -> dict[str, str]:
         **{role: f"on {tint}" for role, tint in zip(_TINT_ROLES, _diff_tints(colours, depth), strict=True)},
         **{role: blend(paper, colours.accent, 0.4 + 0.15 * level) for level, role in enumerate(_HEAT, 1)},
         "paper": f"{ink} on {paper}",
-        "muted": blend(paper, ink, 0.62 if dark else 0.7),
-        "comment": blend(paper, ink, 0.58 if dark else 0.67),
-        "faint": blend(paper, ink, 0.42 if dark else 0.52),
+        "muted": blend(paper, ink, 0.66 if dark else 0.76),
+        "comment": blend(paper, ink, 0.6 if dark else 0.71),
+        "faint": blend(paper, ink, 0.54 if dark else 0.67),
         "prompt": f"on {blend(paper, band, 0.13)}",
         "cursor": f"on {blend(paper, band, 0.2)}",
         "selected": f"{ink} on {blend(paper, colours.accent, 0.4)}",

@@ -37,7 +37,7 @@ def _tinted(name: str, palette: Palette) -> Theme:
         "text-disabled": muted,
         "foreground-muted": muted,
         "border": accent,
-        "border-blurred": palette.legible(palette.roles["faint"], paper, contrast.MARKS),
+        "border-blurred": palette.legible(blend(paper, ink, 0.4), paper, contrast.MARKS),
         "footer-background": paper,
         "footer-key-foreground": accent,
         "footer-description-foreground": muted,
@@ -67,7 +67,7 @@ def _tinted(name: str, palette: Palette) -> Theme:
 
 
 def _basic(name: str, palette: Palette) -> Theme:
-    """Whatever stands out is in reverse, which is readable whatever the terminal's colours are, and without any."""
+    """Nothing depends on a background, so it is readable whatever the terminal's colours are, and without any."""
     default = "ansi_default"
     accent = f"ansi_{palette.hues.accent}"
     in_default = (
@@ -79,7 +79,11 @@ def _basic(name: str, palette: Palette) -> Theme:
         **dict.fromkeys(in_default, default),
         **dict.fromkeys(("border", "footer-key-foreground", "scrollbar-hover", "scrollbar-active"), accent),
         **dict.fromkeys(("border-blurred", "scrollbar"), "ansi_bright_black"),
-        **dict.fromkeys(("block-cursor-text-style", "input-cursor-text-style", "button-focus-text-style"), "reverse"),
+        # Textual's option lists ignore `reverse`.
+        "block-cursor-text-style": "bold underline",
+        "button-focus-text-style": "reverse",
+        # Textual makes the caret black on white.
+        "input-cursor-text-style": "none" if palette.colours.is_dark else "reverse",
         "block-cursor-blurred-text-style": "bold",
         "input-selection-foreground": "ansi_black",
         "input-selection-background": "ansi_cyan",
