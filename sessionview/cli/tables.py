@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 SHORTEST_ID = 8
 PROJECT_WIDTH = 14
+TITLE_WIDTH = 80
 _STATE_ROLES = {"blocked": "bold warn", "working": "accent", "idle": "muted"}
 
 
@@ -70,7 +71,7 @@ class Table:
                 self._print(session, session.updated, title)
                 self.printer.print([Row(fit([("  ", ""), *passage], self.printer.width))])
             else:
-                self._print(session, session.updated, [*title, ("  |  ", "faint"), *passage])
+                self._print(session, session.updated, [*fit(title, TITLE_WIDTH), ("  |  ", "faint"), *passage])
 
     def _marks(self, session: Session) -> Line:
         marks: list[Run] = []
@@ -97,7 +98,7 @@ class Table:
         return paint([(snippet, "")], found.query.spans(snippet) if self.printer.palette else (), "match")
 
     def _print(self, session: Session, when: float, rest: Line) -> None:
-        project = fit([(one_line(self.project_names[session.project]), "")], PROJECT_WIDTH)
+        project = fit([(one_line(self.project_names[session.project]), "")], PROJECT_WIDTH, keep_end=True)
         line: list[Run] = [
             (f"{one_line(session.id)[: self.id_length]:<{self.id_length}}  ", "accent"),
             (words.stamp(when) + "  ", "muted"),

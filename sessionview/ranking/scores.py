@@ -22,6 +22,8 @@ from sessionview.ranking.verbatim import verbatim_prompts
 SHORTLIST = 16
 PASSAGE_WEIGHT = 0.75
 NEIGHBOURS_WEIGHT = 0.5
+LACK_PENALTY = 0.25
+"""The share of its score that a session would lose if it lacked every word."""
 REPEATS = 5
 """How often a term can count in one prompt."""
 GUESS_SHARE = 0.5
@@ -125,5 +127,7 @@ class Scores:
         passage = self.passage(number)
         score += PASSAGE_WEIGHT * max(passage.worth if passage else 0, best_in(document.title, weights).worth)
         score += NEIGHBOURS_WEIGHT * neighbours_worth(document, self.weights)
+        lacked = len(self.lacking(number)) / max(len(self.words), 1)
+        score *= 1 - LACK_PENALTY * lacked
         age = self.corpus.documents[0].session.updated - document.session.updated
         return score * (1 + RECENCY_BONUS / (1 + age / RECENCY_SECONDS))

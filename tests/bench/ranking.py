@@ -32,7 +32,7 @@ def shares(queries, answers):
 
 
 def report(home, queries_file):
-    """Print a Markdown table. The weights were chosen on the queries for every second session, and not the others."""
+    """Print a Markdown table. The queries for every second session were held out when the weights were chosen."""
     queries = json.loads(Path(queries_file).read_text())
     sessions = list(dict.fromkeys(query["sessions"][0] for query in queries))
     held_out = [place for place, query in enumerate(queries) if query["sessions"][0] in sessions[1::2]]

@@ -77,6 +77,12 @@ def test_words_may_be_in_different_blocks_and_a_session_that_lacks_one_says_so_a
     ]
 
 
+def test_having_every_word_beats_repeating_one(root):
+    Script().prompt("The checkout hangs").reply("A mutex is held twice").title("whole").save(root)
+    Script().prompt("Rework the mutex").reply("That mutex is a mutex").title("Mutex").save(root)
+    assert list(ranked("checkout mutex")) == ["whole", "Mutex"]
+
+
 def test_a_title_outweighs_a_prompt_and_a_prompt_a_reply(root):
     Script().prompt("Go on").prompt("Look at this").reply("Look at this").title("Sharding").save(root)
     Script().prompt("Go on").prompt("Look at sharding").reply("Look at this").title("prompt").save(root)

@@ -12,7 +12,6 @@ from textual.geometry import Size
 from sessionview.index.hits import Found, is_set_apart
 from sessionview.model import Session
 from sessionview.query import FILTERS
-from sessionview.query.filters import comparable_path
 from sessionview.render import diff, words
 from sessionview.render.rows import Line, Row, cells, cut, dotted, fit, flow, paint, spread
 from sessionview.text import one_line
@@ -40,6 +39,8 @@ class ResultList(Listing[Found | FoldedReads], can_focus=False):
         self._headings: list[Heading] = []
         self._direct: list[Found] = []
         self._apart: list[Found] = []
+        self._files: set[str] = set()
+        """In a file's history, the paths that the query stands for."""
         self._shows_reads = False
 
     @property
@@ -63,12 +64,15 @@ class ResultList(Listing[Found | FoldedReads], can_focus=False):
         self._headings = list(headings)
         self._direct = []
         self._apart = []
+        self._files = set()
         self._shows_reads = False
         self.add(found, from_top=True)
 
     def add(self, found: Sequence[Found], from_top: bool) -> None:
         for result in found:
             (self._apart if is_set_apart(result.hit, result.query) else self._direct).append(result)
+            if result.prompt:
+                self._files.add(self._snippet(result))
         entries: list[Found | FoldedReads | Heading] = [*self._headings, *self._direct]
         if self._apart and "file" not in self._apart[0].query.filters:
             entries += [Heading("In the output or other arguments"), *self._apart]
@@ -129,7 +133,7 @@ class ResultList(Listing[Found | FoldedReads], can_focus=False):
     def _session_rows(self, found: Found, session: Session, width: int) -> list[Row]:
         monitor = self.viewer.monitor
         title = _marked(session.title, found, "bold" if found is self.selected else "")
-        project = fit([(monitor.project_name(session.project), "muted")], width // 5)
+        project = fit([(monitor.project_name(session.project), "muted")], width // 5, keep_end=True)
         place = [(" ", ""), *dotted([project, [(words.age(session.updated), "muted")]])]
         lacks = [(f"lacks {one_line(', '.join(found.lacks))}", "warn")] if found.lacks else []
         notes = dotted([*self._remarks_on(session), lacks])
@@ -140,11 +144,18 @@ class ResultList(Listing[Found | FoldedReads], can_focus=False):
             passage = [(one_line(session.branch), "faint")]
         return [spread(title, place, width, captions.mark(monitor, session)), spread(passage, notes, width, INDENT)]
 
+    def _snippet(self, found: Found) -> str:
+        hit = found.hit
+        session = self.viewer.history.sessions.get(hit.session)
+        if session and hit.entry.action in ("read", "edit"):
+            return words.short_path(hit.snippet, session.cwd)
+        return hit.snippet
+
     def _hit_rows(self, found: Found, session: Session, width: int) -> list[Row]:
         monitor = self.viewer.monitor
         hit = found.hit
         entry = hit.entry
-        snippet = words.short_path(hit.snippet, session.cwd) if entry.action in ("read", "edit") else hit.snippet
+        snippet = self._snippet(found)
         outcome = [("✗ failed", "bad")] if entry.failed else diff.counts(entry.added, entry.removed)
         facts = self._remarks_on(session)
         if hit.kind != "prompt":
@@ -152,8 +163,7 @@ class ResultList(Listing[Found | FoldedReads], can_focus=False):
         if hit.is_subagents(session):
             facts.append([("subagent", "type")])
         if found.prompt and not found.query.words:
-            # The query already says which file it is, unless it names only the end of this path.
-            if not any(value.endswith(comparable_path(snippet)) for value in found.query.values("file")):
+            if len(self._files) > 1:
                 facts.append([(words.shortened(snippet, width // 3), "muted")])
             snippet = found.prompt
         facts += [[(monitor.project_name(session.project), "muted")], [(session.title, "faint")]]

@@ -75,6 +75,7 @@ class SearchPane(Frame):
         self._total = 0
         self._is_searching = False
         self._is_put_off = False
+        """The search has not begun, as more keys are waiting."""
         self._is_partial = False
         """The results come from an index that was not complete."""
         self._answered = asyncio.Event()
@@ -208,8 +209,10 @@ class SearchPane(Frame):
             self._preview()
 
     def _preview(self) -> None:
-        found = self._previewed = self.results.found
-        self.post_message(self.Previews(self, self._landing(found) if found else None))
+        found = self.results.found
+        self._previewed = found
+        with self.viewer.reporting():
+            self.post_message(self.Previews(self, self._landing(found) if found else None))
 
     def _landing(self, found: Found) -> Landing | None:
         history = self.viewer.history
