@@ -141,3 +141,9 @@ def test_output_that_is_waited_for_joins_its_command(log):
         ("write_stdin", "make", "", "ended with exit 2"),
     ]
     assert_search_is_naive(opened(log)[0], ["building", "broke", "make"])
+
+
+def test_prints_that_were_cut_still_tell_the_exit_code(log):
+    log.script(command("make"))
+    log.printed("Warning: truncated output\nTotal output lines: 90\n\na…9 tokens truncated…z\n\nEXIT_CODE=2")
+    assert rows(log) == [("exec_command", "make", "a…9 tokens truncated…z\n", "exit 2")]

@@ -18,6 +18,7 @@ _HEADER = re.compile(
     r"(?:(?:Chunk ID|Wall time|Process |Exit code|Original token count|Total output lines|Script )[^\n]*+\n)++"
     r"Output:\n?"
 )
+_CUT_MARK = " truncated…"
 _CUT_NOTE = re.compile(r"\A(?:Warning: truncated output[^\n]*+\n)?Total output lines: \d++\n\n")
 """The output also says so where it was cut."""
 _EXIT = re.compile(r"(?:exited with code|Exit code:) (-?\d{1,9})")
@@ -41,7 +42,7 @@ class ToolResult:
     @property
     def is_whole(self) -> bool:
         """The command has ended, and its output was not cut for the model."""
-        return self.code is not None and " truncated…" not in self.output
+        return self.code is not None and _CUT_MARK not in self.output
 
 
 def handle_of(kind: str, number: object) -> str:
@@ -100,7 +101,12 @@ def prints_of(output: object) -> list[str]:
     """What a script printed, one text for each time that it did."""
     texts = [string(item.get("text")) for item in mappings(output) if "text" in item] or [string(output)]
     first = outcome_of(texts[0]).output
-    return [first, *texts[1:]] if first else texts[1:]
+    prints = [first, *texts[1:]] if first else texts[1:]
+    if len(prints) == 1 and _CUT_MARK in prints[0]:  # Prints that were cut are also joined into one.
+        output, _, last_line = prints[0].rpartition("\n")
+        if _PRINTED_FACT.fullmatch(last_line):
+            return [output, last_line]
+    return prints
 
 
 def printed_outcomes(prints: list[str]) -> list[ToolResult]:

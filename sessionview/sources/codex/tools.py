@@ -44,6 +44,8 @@ ARGUMENTS = calls.ARGUMENTS | {
 }
 _STILL_RUNNING = "still running"
 _ROUTINE = ("yield_time_ms", "timeout_ms", "max_output_tokens", "max_tokens", "tty", "login", "chars")
+_ADDRESSES = ("session_id", "cell_id", "target", "targets")
+"""Of a poll or of a call to subagents, whose row names what it addresses."""
 _KEY_NAMES = {"\x03": "ctrl+c", "\x04": "ctrl+d", "\n": "enter", "\r": "enter"}
 
 
@@ -122,10 +124,12 @@ class Activity:
         if arguments.get("workdir") == self.parser.cwd:
             call.routine = (*_ROUTINE, "workdir")
         if handle := polled_by(call):
+            call.routine = _ROUTINE + _ADDRESSES
             target = self.labels.get(handle, handle)
             if typed := string(arguments.get("chars")):
                 target = f"{_KEY_NAMES.get(typed, typed.strip())} → {target}"
         elif name in team.TOOLS:
+            call.routine = _ROUTINE + _ADDRESSES
             target = self.team.addressees(arguments)
             call.body = string(arguments.get("message"))
         return target, call
