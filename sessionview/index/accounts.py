@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from operator import attrgetter
 
 from sessionview.index.database import Index, reading, unpack
-from sessionview.index.deeds import Deed
+from sessionview.index.deeds import Deed, standing
 from sessionview.index.ledger import own_share, unhashed
 from sessionview.index.parts import chosen_parts
 from sessionview.index.prices import Overrides, Prices, stored_price_list
@@ -27,19 +28,20 @@ def charges_of(index: Index, sources: Sequence[Source], overrides: Overrides, ke
 
 
 def deeds_by_session(index: Index, keys: Collection[str]) -> dict[str, list[Deed]]:
-    """In order of time, without those that count in another session."""
+    """In order of time, without those that count in another session or no longer stand."""
     with index.connect() as db, reading(db):
         ceded = dict(db.execute("SELECT key, ceded FROM claims WHERE length(ceded)").fetchall())
-        rows = db.execute("SELECT session, deeds FROM parts JOIN ledgers ON part = id WHERE chosen").fetchall()
-    taken = {key: set(unhashed(ceded.get(key, b""))) for key in keys}
-    deeds: dict[str, list[Deed]] = {key: [] for key in keys}
-    for key, blob in rows:
-        if key in deeds:
+        select = "SELECT deeds FROM parts JOIN ledgers ON part = id WHERE chosen AND session = ?"
+        blobs = {key: db.execute(select, (key,)).fetchall() for key in keys}
+    deeds = {}
+    for key, rows in blobs.items():
+        taken = set(unhashed(ceded.get(key, b"")))
+        done: list[Deed] = []
+        for (blob,) in rows:
             pairs = unpack(blob)
-            deeds[key] += [Deed._make(fields) for hashed, fields in pairs if hashed not in taken[key]]
-            taken[key].update(hashed for hashed, _ in pairs)
-    for done in deeds.values():
-        done.sort(key=lambda deed: deed.time)
+            done += [Deed._make(fields) for hashed, fields in pairs if hashed not in taken]
+            taken.update(hashed for hashed, _ in pairs)
+        deeds[key] = standing(sorted(done, key=attrgetter("time")))
     return deeds
 
 

@@ -20,6 +20,8 @@ class Deed(NamedTuple):
     """A commit's hash, or a pull request's number."""
     added: int = 0
     removed: int = 0
+    amends: bool = False
+    """The commit takes the place of the one before it."""
 
 
 def asks_for_work(command: str) -> bool:
@@ -35,7 +37,7 @@ def deeds_of(block: Block, entry: Entry) -> list[Deed]:
         return [Deed(entry.time, "prompt", block.text[:PROMPT_LENGTH])]
     if entry.committed or block.pull_request:
         commits = block.call.commits if block.call else ()
-        deeds = [Deed(entry.time, "commit", commit.subject, commit.hash) for commit in commits]
+        deeds = [Deed(entry.time, "commit", commit.subject, commit.hash, amends=commit.amends) for commit in commits]
         if block.pull_request:
             deeds.append(Deed(entry.time, "pull_request", block.pull_request, block.pull_request.rpartition("/")[2]))
         return deeds
@@ -44,3 +46,22 @@ def deeds_of(block: Block, entry: Entry) -> list[Deed]:
             return [Deed(entry.time, "edit", block.call.diffs[0].path, "", entry.added, entry.removed)]
         return [Deed(entry.time, "edit", diff.path, "", *diff.counts) for diff in block.call.diffs]
     return []
+
+
+def standing(deeds: list[Deed]) -> list[Deed]:
+    """A session's deeds without the commits that were amended, and with only the first link to each pull request."""
+    kept: list[Deed] = []
+    linked = set()
+    last_commit = None
+    for deed in deeds:
+        if deed.kind == "pull_request":
+            if deed.text in linked:
+                continue
+            linked.add(deed.text)
+        elif deed.kind == "commit":
+            if deed.amends and last_commit is not None:
+                amended = kept.pop(last_commit)
+                deed = deed._replace(text=deed.text or amended.text)
+            last_commit = len(kept)
+        kept.append(deed)
+    return kept

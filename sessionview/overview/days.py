@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -52,7 +52,7 @@ def session_days(history: History, sessions: Sequence[Session], since: float, un
     deeds = deeds_by_session(history.index, {session.key for session in sessions})
     for session in sessions:
         days: dict[date, SessionDay] = {}
-        for deed in _each_pull_request_once(deeds[session.key]):
+        for deed in deeds[session.key]:
             if since <= deed.time < until:
                 day = date.fromtimestamp(deed.time)
                 if day not in days:
@@ -64,14 +64,3 @@ def session_days(history: History, sessions: Sequence[Session], since: float, un
                 days[day] = SessionDay(day, session, session.updated)
         found += days.values()
     return sorted(found, key=lambda each: (each.began, each.session.key))
-
-
-def _each_pull_request_once(deeds: list[Deed]) -> Iterable[Deed]:
-    """Clients link a pull request again and again. It belongs to the day of the first link."""
-    linked = set()
-    for deed in deeds:
-        if deed.kind == "pull_request":
-            if deed.text in linked:
-                continue
-            linked.add(deed.text)
-        yield deed

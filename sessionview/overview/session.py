@@ -10,16 +10,18 @@ import heapq
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import accumulate, chain
+from itertools import chain
+from operator import attrgetter
 from typing import NamedTuple
 
 from sessionview.changes.gathering import SessionChanges
 from sessionview.history import History
-from sessionview.index.accounts import charges_of
+from sessionview.index.accounts import charges_of, deeds_by_session
 from sessionview.index.ledger import hashed_key
 from sessionview.index.parts import Subagents
 from sessionview.model import Block, Call, Session
 from sessionview.model.blocks import Commit
+from sessionview.model.diffs import project_path
 from sessionview.model.turns import numbered
 from sessionview.overview.context import Context, context_of, context_size, conversation_requests, result_size
 from sessionview.overview.excerpts import gist
@@ -52,18 +54,16 @@ class HeavyResult(NamedTuple):
     """An estimate, from its length."""
 
 
-class Outcome(NamedTuple):
-    """The net change to the project, and what was committed. It holds none of the files' text."""
+class NetChange(NamedTuple):
+    """To the project's files. It holds none of their text."""
 
     files: list[str]
     added: int
     removed: int
-    commits: list[Commit]
-    pull_requests: list[str]
 
 
 class Overview:
-    """Run `gather`, and then `gather_changes` if the lines and commits are wanted. Both yield between brief steps."""
+    """Run `gather`, and then the slower `gather_changes` for the net change. Both yield between brief steps."""
 
     def __init__(self, history: History, session: Session, transcript: Transcript) -> None:
         """The transcript is the session's main thread, read to its end."""
@@ -82,7 +82,9 @@ class Overview:
         """The latest call that set or changed the agent's tasks."""
         self.working_time = 0.0
         self.context: Context | None = None
-        self.outcome: Outcome | None = None
+        self.commits: list[Commit] = []
+        self.pull_requests: list[str] = []
+        self.net_change: NetChange | None = None
         """None until the changes have been gathered."""
         self._turn_of: dict[str, Turn] = {}
 
@@ -109,26 +111,35 @@ class Overview:
         yield
         inline = self._charge_turns(charges.get("", {}))
         yield from self._find_subagents(blocks, charges, inline)
+        yield from self._take_deeds()
 
     def gather_changes(self, changes: SessionChanges) -> Iterator[None]:
-        """A change or a commit belongs to the turn during which it was made, by whichever thread."""
         yield from changes.catch_up()
-        starts = self._starts()
-        for index, turn in enumerate(self.turns):
-            since = starts[index] if index else 0
-            until = starts[index + 1] if index + 1 < len(starts) else float("inf")
-            made = changes.summary(since=since, until=until)
-            turn.added = made.added
-            turn.removed = made.removed
-            turn.commits = len(made.commits)
-            yield
         made = changes.summary()
-        names = [file.name for file in made.project_files]
-        self.outcome = Outcome(names, made.added, made.removed, made.commits, made.pull_requests)
+        self.net_change = NetChange([file.name for file in made.project_files], made.added, made.removed)
 
-    def _starts(self) -> list[float]:
-        """When each turn began. Recorded times may step back, and these do not."""
-        return list(accumulate((turn.first.time for turn in self.turns), max))
+    def _turn_at(self, time: float) -> Turn | None:
+        """The one that was under way. None if that cannot be told, because the agent recorded no times."""
+        if not self.turns or (len(self.turns) > 1 and not self.turns[-1].first.time):
+            return None
+        return self.turns[max(bisect_right(self.turns, time, key=attrgetter("began")) - 1, 0)]
+
+    def _take_deeds(self) -> Iterator[None]:
+        """An edit or a commit belongs to the turn during which it was made, by whichever thread."""
+        session = self.session
+        for count, deed in enumerate(deeds_by_session(self.history.index, [session.key])[session.key], 1):
+            turn = self._turn_at(deed.time)
+            if deed.kind == "pull_request":
+                self.pull_requests.append(deed.text)
+            elif deed.kind == "commit":
+                self.commits.append(Commit(deed.ref, deed.text))
+                if turn:
+                    turn.commits += 1
+            elif deed.kind == "edit" and turn and project_path(deed.text, session.worktree, session.cwd):
+                turn.added += deed.added
+                turn.removed += deed.removed
+            if count % BLOCKS_PER_STEP == 0:
+                yield
 
     def _read_turns(self, blocks: list[Block]) -> Iterator[None]:
         splitter = TurnSplitter()
@@ -187,11 +198,9 @@ class Overview:
                 if block.call.inline:
                     calls.setdefault(main._replace(inline=block.call.subagent), block)
                 yield
-        starts = self._starts()
         subagents = [Subagent(main._replace(inline=name), "", None, cost=cost) for name, cost in inline.items()]
         for part in parts.parts:
-            begun = max(bisect_right(starts, part.facts.started) - 1, 0)
-            turn = self.turns[begun] if self.turns else None
+            turn = self._turn_at(part.facts.started)
             subagent = Subagent(Thread(part.source, part.path), part.facts.topic or gist(part.facts.opening), turn)
             for dollars in charges.get(part.facts.subagent, {}).values():
                 subagent.cost.add(dollars)

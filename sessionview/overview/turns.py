@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from math import inf, nextafter
 
 from sessionview.index.deeds import asks_for_work
 from sessionview.model import Block
@@ -34,6 +35,8 @@ class Turn:
     """None if it was rewound. A command has the number of the turn that it lies in."""
     request: str
     """What was asked, as one line of plain text."""
+    began: float
+    """Later than every block before it, even if its prompt was typed ahead or the clock was set back."""
     ending: Block | None = None
     """The last reply or call, or the interruption or error that cut it short."""
     failures: int = 0
@@ -46,6 +49,7 @@ class Turn:
     delegated: float = 0
     """What its subagents cost."""
     added: int = 0
+    """The sum over its edits to the project, its subagents' included. So is `removed`."""
     removed: int = 0
     commits: int = 0
 
@@ -67,6 +71,7 @@ class TurnSplitter:
         self._current: Turn | None = None
         self._last_live: Turn | None = None
         self._command: Block | None = None
+        self._latest_work = 0.0
 
     def take(self, number: int | None, block: Block) -> None:
         if self._last_live and not block.abandoned:
@@ -80,10 +85,14 @@ class TurnSplitter:
         if self._current:
             self.turn_of[block.id] = self._current
             _note(self._current, block)
+        if block.kind in WORK:
+            self._latest_work = max(self._latest_work, block.time)
 
     def _begin(self, number: int | None, block: Block) -> None:
         request = gist(block.text) if block.kind in ("prompt", "command") else ""
-        self._current = Turn(block, number, request)
+        earliest = self.turns[-1].began if self.turns else 0
+        began = max(block.time, earliest, nextafter(self._latest_work, inf))
+        self._current = Turn(block, number, request, began)
         self._command = None
         self.turns.append(self._current)
         if number is not None:

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from math import ceil
 
 from sessionview.model import Call
+from sessionview.model.blocks import Commit
 from sessionview.overview.excerpts import opening_words
-from sessionview.overview.session import Outcome, Overview
+from sessionview.overview.session import NetChange, Overview
 from sessionview.overview.turns import Turn
 from sessionview.render import diff, words
 from sessionview.render.charts import bar_chart
@@ -24,10 +25,14 @@ def summary(overview: Overview, width: int, longest: int) -> list[Row]:
     if overview.session.deleted:
         return flow([("The transcript was deleted, and only its prompts remain.", "muted")], width)
     room = max(width - LABEL_WIDTH - 1, 1)
+    commits = [_commit(commit) for commit in reversed(overview.commits)]
+    addresses: list[Line] = [[(one_line(address), "")] for address in reversed(overview.pull_requests)]
     parts = {
         **_latest_words(overview, room, longest),
         "To do": _tasks(overview.task_list, room, longest),
-        **_outcome(overview.outcome, room, longest),
+        "Changed": [_net_change(overview.net_change)],
+        "Commits": _first_few(commits, room, longest, "earlier"),
+        "PR": _first_few(addresses, room, longest // 2, "earlier"),
         "Spent": [row.body for row in flow(_spending(overview), room)],
         "Context": _context(overview, room, longest - 1),
     }
@@ -84,22 +89,18 @@ def _tasks(task_list: Call | None, width: int, longest: int) -> list[Line]:
     return _first_few(lines, width, longest, "more")
 
 
-def _outcome(outcome: Outcome | None, width: int, longest: int) -> dict[str, list[Line]]:
-    if outcome is None:
-        return {"Changed": [[("…", "faint")]]}
-    names = ", ".join(one_line(name.rpartition("/")[2]) for name in outcome.files[:FILES_NAMED])
-    files = words.counted(len(outcome.files), "file")
-    change = dotted([diff.counts(outcome.added, outcome.removed), [(files, "")], [(names, "muted")]])
-    commits: list[Line] = [
-        [(f"{one_line(commit.hash)} ".lstrip(), "warn"), (one_line(commit.subject), "")]
-        for commit in reversed(outcome.commits)
-    ]
-    addresses: list[Line] = [[(one_line(address), "")] for address in reversed(outcome.pull_requests)]
-    return {
-        "Changed": [change if outcome.files else [("no net change to the project is recorded", "muted")]],
-        "Commits": _first_few(commits, width, longest, "earlier"),
-        "PR": _first_few(addresses, width, longest // 2, "earlier"),
-    }
+def _net_change(change: NetChange | None) -> Line:
+    if change is None:
+        return [("…", "faint")]
+    if not change.files:
+        return [("no net change to the project is recorded", "muted")]
+    names = ", ".join(one_line(name.rpartition("/")[2]) for name in change.files[:FILES_NAMED])
+    files = words.counted(len(change.files), "file")
+    return dotted([diff.counts(change.added, change.removed), [(files, "")], [(names, "muted")]])
+
+
+def _commit(commit: Commit) -> Line:
+    return [(f"{one_line(commit.hash)} ".lstrip(), "warn"), (one_line(commit.subject), "")]
 
 
 def _spending(overview: Overview) -> Line:

@@ -6,9 +6,11 @@ import random
 import re
 import sys
 import time
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
 from tests.bench import screens
 from tests.bench.processes import cpu_seconds, peak_mb, rest
@@ -23,7 +25,21 @@ IDLE_SECONDS = 8
 TOPICS = "config", "why the tests fail after the file was changed"
 WORDS = "deprecated", "the"
 NOTHING = "agent:antigravity"
-CLEAR_BOX, DELETE_WORD, TAB = "\x15", "\x17", "\t"
+CTRL_K, CTRL_U, CTRL_W, LEFT, TAB = "\x0b", "\x15", "\x17", ESC + "[D", "\t"
+
+
+class SearchBox(NamedTuple):
+    """The keys that empty it, that go to the last word and that delete that, and the signs of its results."""
+
+    clear: str
+    approach: str
+    delete: str
+    has_none: Callable
+    has_some: Callable
+
+
+OUR_BOX = SearchBox(CTRL_U, LEFT * len(NOTHING), CTRL_K, screens.has_no_results, screens.has_results)
+FAST_RESUME_BOX = SearchBox(CTRL_U, "", CTRL_W, re.compile(" 0 shown").search, re.compile(r"[1-9]\d* shown").search)
 
 
 def _started(rig, argv, sign):
@@ -49,7 +65,7 @@ def start(rig, runs):
         return screens.position(text) and screens.showing_session("")(text)
 
     def theirs():
-        return _started(rig, FAST_RESUME_SCREEN, re.compile(r"[1-9]\d* shown"))
+        return _started(rig, FAST_RESUME_SCREEN, FAST_RESUME_BOX.has_some)
 
     rig.warm()
     if FAST_RESUME:
@@ -63,29 +79,29 @@ def start(rig, runs):
         report("The same", took, peer=Peer("fast-resume", peer_took))
 
 
-def _keystroke(terminal, words, has_none, has_some):
+def _keystroke(terminal, words, box):
     """The key deletes a filter that lets nothing through, so no result on the screen can be left from before."""
     query = f"{words} {NOTHING}"
-    terminal.press(CLEAR_BOX + query, lambda text: query in text and has_none(text))
+    terminal.press(box.clear + query + box.approach, lambda text: query in text and box.has_none(text))
     rest(terminal)
-    return terminal.press(DELETE_WORD, has_some)
+    return terminal.press(box.delete, box.has_some)
 
 
 def keystroke(rig, runs):
-    def timed(terminal, queries, *signs):
-        return {words: median(_keystroke(terminal, words, *signs) for _ in range(runs)) for words in queries}
+    def timed(terminal, queries, box):
+        return {words: median(_keystroke(terminal, words, box) for _ in range(runs)) for words in queries}
 
     with rig.viewer() as terminal:
         terminal.press("/", "─ Search")
-        ranked = timed(terminal, TOPICS, screens.has_no_results, screens.has_results)
+        ranked = timed(terminal, TOPICS, OUR_BOX)
         terminal.send(TAB)
-        literal = timed(terminal, WORDS, screens.has_no_results, screens.has_results)
+        literal = timed(terminal, WORDS, OUR_BOX)
     theirs = {}
     if FAST_RESUME:
         _warm_fast_resume(rig)
         with rig.terminal(*FAST_RESUME_SCREEN) as terminal:
             terminal.wait("refreshed")
-            theirs = timed(terminal, TOPICS + WORDS, re.compile(" 0 shown").search, re.compile(r"[1-9]\d* shown"))
+            theirs = timed(terminal, TOPICS + WORDS, FAST_RESUME_BOX)
     for kind, figures in ("ranked sessions", ranked), ("prompt hits", literal):
         for words, took in figures.items():
             peer = Peer("fast-resume", theirs.get(words, 0))

@@ -114,6 +114,17 @@ def test_the_top_has_the_recap_the_open_tasks_and_the_commits(root):
     assert "At turn 1: We renamed it." in top and "A later reply." in top
 
 
+def test_lines_and_commits_go_to_the_turn_in_which_they_were_made(root):
+    script = Script().prompt("First")
+    running = script.call("Bash", {"command": "pytest"})
+    script.queued("Second").write("a.py", "1\n").write("/tmp/notes", "x\n").result(running, "ok")
+    script.report(script.agent("Write", "Write b").write("b.py", "1\n2\n"), "Written.")
+    script.bash("git commit -m Draft", "[main aaa1111] Draft").bash("git commit --amend", "[main bbb2222] Final")
+    overview = overview_of(script, root)
+    assert [(turn.added, turn.commits) for turn in overview.turns] == [(1, 0), (2, 1)]
+    assert [commit.hash for commit in overview.commits] == ["bbb2222"]
+
+
 def test_a_turn_that_was_cut_short_says_how(root):
     script = Script().prompt("Delete it")
     script.refuse(script.call("Bash", {"command": "rm -r src"}))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import time
 from collections.abc import Callable, Iterator
 from functools import partial
 
@@ -23,15 +24,15 @@ from sessionview.ui import captions, keys
 from sessionview.ui.input_queue import BEFORE_NEXT_KEY
 from sessionview.ui.pace import Pace
 from sessionview.ui.pages.page import Landing, Page, Target
-from sessionview.ui.pages.transcript import TranscriptPage
+from sessionview.ui.pages.transcript import ACTIVE_SECONDS, TranscriptPage
 from sessionview.ui.widgets.document import FIRST_PIECE, Document
 from sessionview.ui.widgets.document_view import DocumentView
 from sessionview.ui.widgets.text_box import TextBox
 from sessionview.ui.widgets.viewport import Place
 
 SUMMARY = "summary"
-PATIENCE_SECONDS = 0.06
-"""The turns wait this long for the changes, so that a small session's page comes whole."""
+PATIENCE_SECONDS = 0.02
+"""The turns wait this long for the net change, so that a small session's page comes whole."""
 LOOK_SECONDS = 0.2
 ROWS_PER_SUMMARY_ROW = 6
 """Each part of the summary may take a row for this many of the page's."""
@@ -54,6 +55,11 @@ class OverviewDocument(Document[OverviewItem]):
         self._list()
         if is_first:
             self._start_at_first_turn()
+
+    def clear(self) -> None:
+        self._summary = None
+        self._sections = []
+        self._list()
 
     def narrow(self, text: str) -> None:
         self.query = Query(tuple(fold(text).split()))
@@ -148,6 +154,10 @@ class OverviewPage(Page):
         yield self.view
         yield self._box
 
+    def on_unmount(self) -> None:
+        """An overview holds its whole transcript."""
+        self.document.clear()
+
     @property
     def focus_target(self) -> Widget:
         return self._box
@@ -167,23 +177,28 @@ class OverviewPage(Page):
         return [(words.counted(turns, "turn"), "muted")]
 
     async def load(self) -> None:
-        """Gather again whenever the transcript or the index has moved on, unless the page is out of sight."""
         await self._under.loaded.wait()
-        history = self.viewer.history
-        changes: SessionChanges | None = None
+        changes = SessionChanges(self.viewer.history, self.session)
+        try:
+            await self._follow(changes)
+        finally:
+            changes.forget()
+
+    async def _follow(self, changes: SessionChanges) -> None:
+        """Gather again whenever the transcript or the index has moved on, unless the page is out of sight."""
         shown: object = None
         while True:
             transcript = self._under.transcript
             is_indexed = self.viewer.monitor.progress is None
             state = self.session, len(transcript.blocks), len(transcript.requests), is_indexed
             if state != shown and self.display:
-                # Replayed files are large, so they are kept only for a session that has been seen to change.
-                if shown and not changes:
-                    changes = SessionChanges(history, self.session)
                 shown = state
                 with self.viewer.reporting():
-                    await self._gather(changes or SessionChanges(history, self.session))
+                    await self._gather(changes)
                 self.loaded.set()
+                # Replayed files are large, so they are kept only for a session that is likely to grow.
+                if time.time() - self.session.updated > ACTIVE_SECONDS:
+                    changes.forget()
             await asyncio.sleep(LOOK_SECONDS)
 
     async def _gather(self, changes: SessionChanges) -> None:
