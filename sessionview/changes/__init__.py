@@ -1,5 +1,9 @@
 """What sessions did to files, for all agents.
 
-`gathering` turns a session's calls into steps, and `replay` plays one file's steps on what is known of its lines. On
-that rest the net change (`net`, `patch`) and a file as it stood (`versions`). `blame` goes by content alone.
+effects, steps, commands    a part's blocks as edits, sights and doubts of single files
+gathering                   a session's steps in time order, and its summary
+replay, placing, lines      one file's steps, played on what is known of its lines
+net, patch                  first state against last, and that in git's format
+versions, locating          a whole file as it stood, and which session and path are meant
+blame, matching             the edit behind each line on disk, by content alone
 """

@@ -1,4 +1,4 @@
-"""The files that a shell command says it writes to. What it writes there is not recorded.
+"""The files that a shell command says it writes to or removes. What it writes there is not recorded.
 
 A formatter that is let loose on a whole tree is taken to write to every file of its languages, named as `*.go`.
 """
@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from sessionview.sources.shell import simple_commands
 
@@ -48,6 +48,20 @@ def rewritten_files(line: str) -> set[str]:
             script = " ".join((*words, command.document))
             files.update(_QUOTED_PATH.findall(script) if _SCRIPT_WRITES.search(script) else ())
     return {file for file in files if file and not file.startswith(("-", "/dev/"))}
+
+
+def removed_files(line: str) -> set[str]:
+    """Those that it deletes or moves away."""
+    if "rm " not in line and "mv " not in line:
+        return set()
+    files: set[str] = set()
+    for command in simple_commands(line):
+        words = command.words[1:] if command.words[0] == "git" else command.words
+        if words[:1] == ["rm"] and "--cached" not in words:
+            files.update(takewhile(lambda word: ">" not in word, words[1:]))
+        elif words[:1] == ["mv"]:
+            files.update(words[1:-1])
+    return {file for file in files if file and not file.startswith("-")}
 
 
 def _written_arguments(program: str, arguments: list[str]) -> Sequence[str]:

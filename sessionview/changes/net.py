@@ -20,6 +20,7 @@ FileState = Literal["added", "deleted", "renamed", "modified"]
 CHANGED_BETWEEN = "Something else changed this file between the edits. That change is left out."
 IN_ORDER = "The edits cannot be combined with certainty, so they are shown in order."
 BY_COMMAND = "A command also wrote to this file. What it did is not recorded."
+REMOVED = "A command later deleted or moved this file."
 BLIND = "What the file held before it was written or deleted is not recorded."
 
 
@@ -91,9 +92,19 @@ def fill_in(change: FileChange, replay: Replay) -> None:
     change.removed = sum(stage.counts[1] for stage in change.stages)
     reasons = {CHANGED_BETWEEN: disturbed, IN_ORDER: _is_in_order(change.stages), BLIND: blind}
     change.notes = [note for note, applies in reasons.items() if applies]
-    commands = [step for step in replay.steps if step.is_doubt and step.block.kind != "notice" and "*" not in step.path]
-    if any(step.time >= change.edits[0].time for step in commands):
-        change.notes.append(BY_COMMAND)
+    change.notes += _notes_on_commands(change, replay)
+
+
+def _notes_on_commands(change: FileChange, replay: Replay) -> list[str]:
+    """Of those that name the file, since its first edit."""
+    since = replay.steps[replay.steps.index(change.edits[0]) :]
+    named = [step for step in since if "*" not in step.path]
+    notes = []
+    if any(step.is_doubt and not step.removes and step.block.kind != "notice" for step in named):
+        notes.append(BY_COMMAND)
+    if named and named[-1].removes:
+        notes.append(REMOVED)
+    return notes
 
 
 def _was_reported_changed(era: Era, versions: Sequence[int]) -> bool:
@@ -144,7 +155,11 @@ def _texts(lines: Sequence[FileLine], tabs: bool) -> list[str | None]:
 
 def _merged(earlier: _Ends, later: _Ends) -> _Ends | None:
     """Both sets of edits on the earlier state, as a rebase would have it. None if the change between is in the way."""
-    if not (earlier.whole and later.whole and earlier.exists and later.existed):
+    if not (earlier.whole and later.whole):
+        return None
+    if not later.existed:
+        return earlier._replace(after=later.after, exists=later.exists)
+    if not earlier.exists:
         return None
     base = later.before
     lines: list[str | None] = []

@@ -166,29 +166,35 @@ def _replacing(
 ) -> list[Splice] | None:
     """Last first, so that one does not move the next. None if a line would be joined to one that is unknown."""
     splices = []
-    number = counted = index = 0
-    while index < len(places):
-        start = text.rfind("\n", 0, places[index]) + 1
+    number = counted = 0
+    for start, stop in _touched_lines(text, places, old, new):
         number += text.count("\n", counted, start)
-        counted = at = stop = start
-        pieces: list[str] = []
-        while index < len(places) and (not pieces or places[index] < stop):
-            pieces += [text[at : places[index]], new]
-            at = places[index] + len(old)
-            ends_line = old.endswith("\n") and (new or pieces[-2] or "\n").endswith("\n") and len(pieces) == 2
-            if ends_line:
-                stop = at
-            elif stop <= at:
-                stop = text.find("\n", at) + 1 or len(text)
-            index += 1
-        rest = text[at:stop]
-        replaced = lines[number : number + len(keeping_breaks(text[start:stop]))]
-        result = exact_lines("".join(pieces) + rest)
-        if rest.endswith(UNKNOWN) or (result and not result[-1].text.endswith("\n") and not ended):
+        counted = start
+        passage = text[start:stop]
+        before = lines[number : number + len(keeping_breaks(passage))]
+        after = exact_lines(passage.replace(old, new))
+        if passage.endswith(UNKNOWN) or (after and not after[-1].text.endswith("\n") and not ended):
             return None
-        if result and pieces[0] and not replaced[0].exact:
-            result[0].exact = False
-        if result and rest.startswith(" ") and not replaced[-1].exact and not old.rpartition("\n")[2].strip():
-            result[-1].exact = False
-        splices.append(Splice(number, number + len(replaced), result))
+        # Indentation that the old text does not cover is only as exact as it was.
+        if after and not before[0].exact and not passage.startswith(old):
+            after[0].exact = False
+        if after and not before[-1].exact and not passage.endswith(old) and not old.rpartition("\n")[2].strip():
+            after[-1].exact = False
+        splices.append(Splice(number, number + len(before), after))
     return splices[::-1]
+
+
+def _touched_lines(text: str, places: Sequence[int], old: str, new: str) -> list[tuple[int, int]]:
+    """Ranges of whole lines, in characters. One takes in the next line if the line break before that goes."""
+    ranges: list[tuple[int, int]] = []
+    stop = 0
+    for place in places:
+        start = ranges.pop()[0] if place < stop else text.rfind("\n", 0, place) + 1
+        end = place + len(old)
+        keeps_break = new.endswith("\n") or (not new and place == start)
+        if old.endswith("\n") and keeps_break:
+            stop = end
+        elif stop <= end:
+            stop = text.find("\n", end) + 1 or len(text)
+        ranges.append((start, stop))
+    return ranges

@@ -94,7 +94,7 @@ class Replay:
 
     def _is_news(self, doubt: FileStep) -> bool:
         """A formatter of whole trees leaves alone what nobody edited. A thread is also told of other threads' edits."""
-        if not self._file.lines:
+        if doubt.removes or not self._file.lines:
             return False
         if doubt.block.kind == "notice":
             return self._last_edit is None or self._last_edit.thread == doubt.thread

@@ -6,7 +6,7 @@ import posixpath
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from sessionview.changes.commands import rewritten_files
+from sessionview.changes.commands import removed_files, rewritten_files
 from sessionview.index.database import pack, unpack
 from sessionview.model import Block, Call, Diff, FileView
 from sessionview.transcript import Thread
@@ -29,6 +29,8 @@ class FileStep:
     """Without its text."""
     packed: bytes = b""
     """The original or the viewed text. Compressed, since these are most of a session's bytes."""
+    removes: bool = False
+    """A command deleted or moved the file. That leaves no doubt of what it last held."""
 
     @property
     def text(self) -> str | None:
@@ -75,7 +77,10 @@ def steps_of(block: Block, time: float, thread: Thread, prompt: Block | None) ->
     if diffs := applied_diffs(block):
         yield from (step(diff.path, diff=diff) for diff in diffs)
     elif call.action == "bash" and call.status != "refused":
-        yield from map(step, rewritten_files(block.text.removeprefix("!")))
+        command = block.text.removeprefix("!")
+        yield from map(step, rewritten_files(command))
+        if not block.failed:
+            yield from (replace(step(path), removes=True) for path in removed_files(command))
     elif call.action == "read" and call.viewed and not block.failed:
         yield step(block.text, view=call.viewed)
     elif call.action == "read" and block.kind == "notice":

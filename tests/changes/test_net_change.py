@@ -115,6 +115,14 @@ def test_rewound_edits_vanish_if_the_code_was_restored_too(root):
     assert changed_rows(file) == ["-\tstatement_number_30()", "+\tstatement_kept()"]
 
 
+def test_a_file_that_a_command_removed_says_so_until_it_is_written_again(root, tmp_path):
+    work = working().put("scratch.go", "first\n").bash("go test && rm -f ./scratch.go 2>/dev/null", "")
+    assert only_file(work, root).notes == [net.REMOVED]
+    del work.disk["scratch.go"]
+    summary = changes_of(work.put("scratch.go", "second\n"), root).summary()
+    assert patched({}, git_patch(summary), tmp_path / "tree") == {"scratch.go": "second\n"}
+
+
 def test_the_patch_names_any_file_and_keeps_its_last_line_as_it_is(root, tmp_path):
     start = {"with space.txt": "a\nb", 'é"\t.txt': "a\n", "crlf.txt": "a\r\nb\r\n"}
     work = Work(disk=dict(start)).prompt("go").put("sub/empty", "").put("with space.txt", "a\nb\n")

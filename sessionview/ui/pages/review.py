@@ -22,6 +22,7 @@ BRIEF_NOTES = {
     net.CHANGED_BETWEEN: "also changed",
     net.BY_COMMAND: "also changed",
     net.IN_ORDER: "in order",
+    net.REMOVED: "since removed",
     net.BLIND: "overwritten",
 }
 LONGEST_PATH = 1000
