@@ -8,7 +8,7 @@ import stringzilla
 
 from sessionview.query import fold
 from sessionview.ranking.corpus import Corpus
-from sessionview.ranking.terms import PLAIN
+from sessionview.ranking.terms import PLAIN, SHORTEST_STEM
 
 SHORTEST = 5
 SHORTEST_WITH_TWO_SLIPS = 9
@@ -23,6 +23,15 @@ def nearest_spelling(corpus: Corpus, word: str) -> str | None:
     """Of a folded word. None if nothing is near, or if the word itself is in use."""
     if not (word.isalpha() and SHORTEST <= len(word) <= LONGEST):
         return None
+    return _as_two_words(corpus, word) or _with_slips_mended(corpus, word)
+
+
+def _as_two_words(corpus: Corpus, word: str) -> str | None:
+    splits = (f"{word[:cut]} {word[cut:]}" for cut in range(SHORTEST_STEM, len(word) - SHORTEST_STEM + 1))
+    return next((split for split in splits if corpus.holding([f" {split}"])), None)
+
+
+def _with_slips_mended(corpus: Corpus, word: str) -> str | None:
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
 

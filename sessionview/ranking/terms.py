@@ -24,10 +24,16 @@ SHORTEST_STEM = 3
 """Anything shorter starts too many words, and must stand alone."""
 
 STOP_WORDS = frozenset(
-    """a about after again all also am an and any are as at be because been before being both but by can could d did
-    do does doing each for from had has have having he her him his how i if in into is it its just ll m me my of on or
-    our re s she should so some such t than that the their them then there these they this those to too us ve very was
-    we were what when where which while who whom why will with would you your""".split()  # noqa: SIM905
+    """
+    a about actually after again all already also although am an and another any anybody anyone anything anyway are
+    as ask asked at be because been before being both but by can cannot could d did do does doing each else even
+    ever for from gets goes got had has have having he her herself him himself his how however i if in into is it
+    its itself just like ll m made makes making maybe me meanwhile might must my myself of on or our perhaps quite
+    rather re really s said say says shall she should so some somebody somehow someone something somewhere stuff
+    such t tell than that the their them themselves then there these they thing things this those though thus to
+    told too upon us ve very want wanted wants was we were what whatever when whenever where whereas whether which
+    while who whom whose why will with within without would yet you your yourself
+    """.split()  # noqa: SIM905
 )
 
 _UNSPACED = range(0x0E00, 0x0E80), range(0x3040, 0x3100), range(0x3400, 0xA000), range(0xAC00, 0xD7A4)

@@ -35,6 +35,7 @@ def marked(found):
         ("idempotancy", "Add idempotency keys", ["idempotency"]),
         ("wehbook retries", "Retry the webhook", ["Retry", "webhook"]),
         ("asigned", "Signed, signed and assigned", ["assigned"]),
+        ("opensource", "Say that it is open source", ["open source"]),
         ("webh", "Retry the webhook", ["webhook"]),
         ("slow db", "The DB is slow", ["DB", "slow"]),
         ("fix the up", "Fix an upload", ["Fix", "upload"]),
