@@ -8,6 +8,7 @@ from pathlib import Path
 from textual.app import ComposeResult
 from textual.geometry import Region, Size
 from textual.strip import Strip
+from textual.timer import Timer
 
 from sessionview.export.files import proposed_path, save
 from sessionview.model import Problem, Session
@@ -23,6 +24,8 @@ from sessionview.ui.widgets.rows import RowsView, centred
 
 PATIENCE_SECONDS = 0.3
 """How long the half blocks are held back for the terminal's answer."""
+SETTLING_SECONDS = 0.06
+"""Textual paints in several passes, and a picture is too large to send after each."""
 UNDER_PIXELS = "\u00a0"
 """It looks like a space. tmux sends only the cells that change, and all of these must be sent to erase a sixel."""
 
@@ -37,7 +40,7 @@ class PictureView(RowsView):
         self._drawing = ""
         """What shows the picture at the present size."""
         self._is_waiting = True
-        self._is_due = False
+        self._next_drawing: Timer | None = None
 
     def on_mount(self) -> None:
         self.app.app_suspend_signal.subscribe(self, lambda _: self.erase(), immediate=True)
@@ -95,13 +98,13 @@ class PictureView(RowsView):
         return above + [Row(row.gutter, margin) for row in rows]
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        if self._drawing and not self._is_due:
-            self._is_due = True
-            self.call_after_refresh(self._draw_pixels)
+        if self._next_drawing:
+            self._next_drawing.stop()
+        if self._drawing:
+            self._next_drawing = self.set_timer(SETTLING_SECONDS, self._draw_pixels)
         return super().render_lines(crop)
 
     def _draw_pixels(self) -> None:
-        self._is_due = False
         if self._drawing:
             self.erase()
             self.viewer.write_to_terminal(self._drawing)
