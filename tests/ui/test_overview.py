@@ -81,3 +81,19 @@ def test_details_keep_the_raw_record_behind_a_key(view, busy_day):
     assert json.loads(screen.copies("y")) == busy_day.records[-1]
     screen.press(ENTER, showing("Working time"))
     screen.press(ESC, without("Details"))
+
+
+def test_a_session_whose_file_is_gone_still_has_its_overview(view, root):
+    script = long_session(turns=3)
+    screen = view(script, arguments=[script.id], sign="turn 3/3")
+    script.save(root).unlink()
+    screen.wait("The file is gone")
+    screen.press("o", "2. Question 2?")
+    screen.press(DOWN + ENTER, "turn 2/3")
+
+
+def test_the_list_moves_on_from_under_an_overview(view):
+    screen = view(long_session(), long_session("Short talk", turns=2, days_ago=2), sign="turn 40/40")
+    screen.press("o", "40 turns")
+    screen.press(screen.clicking("Short talk"), showing("Answer 2.", "turn 2/2"))
+    screen.press("o", showing("Short talk › Overview", "2 turns"))

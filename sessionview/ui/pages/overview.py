@@ -31,8 +31,6 @@ from sessionview.ui.widgets.text_box import TextBox
 from sessionview.ui.widgets.viewport import Place
 
 SUMMARY = "summary"
-PATIENCE_SECONDS = 0.02
-"""The turns wait this long for the net change, so that a small session's page comes whole."""
 LOOK_SECONDS = 0.2
 ROWS_PER_SUMMARY_ROW = 6
 """Each part of the summary may take a row for this many of the page's."""
@@ -202,23 +200,15 @@ class OverviewPage(Page):
             await asyncio.sleep(LOOK_SECONDS)
 
     async def _gather(self, changes: SessionChanges) -> None:
+        """At first the turns are shown ahead of the net change, which takes far longer."""
         await self.viewer.monitor.index_free()
         overview = Overview(self.viewer.history, self.session, self._under.transcript)
         await _paced(overview.gather())
-        early = asyncio.get_running_loop().call_later(PATIENCE_SECONDS, self._show_first, overview)
-        try:
-            await self.viewer.monitor.index_free()
-            await _paced(overview.gather_changes(changes))
-        except OSError:
-            self._show_first(overview)
-            raise
-        finally:
-            early.cancel()
-        self._show(overview)
-
-    def _show_first(self, overview: Overview) -> None:
         if not self.loaded.is_set():
             self._show(overview)
+        await self.viewer.monitor.index_free()
+        await _paced(overview.gather_changes(changes))
+        self._show(overview)
 
     def _show(self, overview: Overview) -> None:
         self.document.show_overview(overview)
