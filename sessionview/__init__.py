@@ -1,3 +1,3 @@
 """Read, search and resume your Claude Code history in the terminal."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
