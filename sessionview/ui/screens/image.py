@@ -131,6 +131,10 @@ class ImageScreen(Dialog[None]):
     def contents(self) -> ComposeResult:
         yield self.view
 
+    def on_mount(self) -> None:
+        # Under a transparent screen, every change in the panes would send the picture again.
+        self.styles.background = self.app.current_theme.background
+
     def on_screen_suspend(self) -> None:
         self._was_covered = True
         self.view.hide()
