@@ -31,6 +31,10 @@ def screen(view, talks):
     return view(*talks, sign="Spread.")
 
 
+def wait_in_pane(screen, title, sign):
+    screen.wait(lambda text: f"╭─ {title}" in text and sign in screen.pane(title))
+
+
 def test_sessions_come_best_first_with_their_passages_and_what_they_lack(screen):
     screen.press("/when we quarried marmal", showing("1 of 2 ", "lacks quarried", "❯ Quarry the marmalade"))
     rows = (
@@ -69,24 +73,25 @@ def test_a_list_without_results_shows_the_wider_one_and_a_tab_can_be_clicked(scr
 
 def test_a_hit_deep_in_an_output_is_on_screen(screen):
     screen.press("/escaped walr" + ENTER, showing("next match", "No match in sessions. Showing hits in all"))
-    assert "step 399\n  walrus escaped\n  more" in screen.pane("Old talk")
+    wait_in_pane(screen, "Old talk", "step 399\n  walrus escaped\n  more")
 
 
 def test_of_several_words_the_rarest_decides_where_a_hit_lands(screen):
     screen.press("/step 377" + ENTER, "next match")
-    assert "step 377" in screen.pane("Search").partition("\n")[2] and "step 377" in screen.pane("Old talk")
+    wait_in_pane(screen, "Old talk", "step 377")
+    assert "step 377" in screen.pane("Search").partition("\n")[2]
 
 
 def test_the_preview_stands_on_the_best_passage_of_a_long_prompt(view):
     lines = ["The cache is fine.", *(f"Line {n}" for n in range(200)), "A stale cache entry.", *["End"] * 99]
     screen = view(session("Paste").prompt("\n".join(lines)).reply("Seen."), sign="Seen.")
     screen.press("/caches staleness" + ENTER, "next match")
-    assert "A stale cache entry." in screen.pane("Paste")
+    wait_in_pane(screen, "Paste", "A stale cache entry.")
 
 
 def test_a_hit_in_a_subagent_opens_it(screen):
     screen.press("/ocelot" + ENTER, showing("next match", "New talk › Tidy"))
-    assert "ocelot.txt" in screen.pane("New talk › Tidy")
+    wait_in_pane(screen, "New talk › Tidy", "ocelot.txt")
     screen.press("p", "▎▸ Agent")
 
 

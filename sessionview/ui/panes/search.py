@@ -143,7 +143,8 @@ class SearchPane(Frame):
             raise
         self._is_searching = False
         if not has_found:
-            self._show_nothing("No match so far; still indexing" if self._is_partial else "No match")
+            is_indexing = self.viewer.monitor.progress is not None
+            self._show_nothing("No match so far; still indexing" if is_indexing else "No match")
         self._show_position()
         if self._is_partial and self.viewer.monitor.progress is None:
             self._history_changed()
@@ -277,7 +278,13 @@ class SearchPane(Frame):
         """A key that acts on the results waits for them. Typing never does."""
         if self._is_put_off:
             self._search(at_once=True)
+        # They must not be replaced under that key.
+        was_partial = self._is_partial
+        self._is_partial = False
         await self._answered.wait()
+        if not self.results.entries:
+            self._is_partial |= was_partial
+            self._history_changed()
 
     def on_listing_chosen(self) -> None:
         self.action_enter()
