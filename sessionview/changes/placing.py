@@ -16,6 +16,7 @@ from sessionview.changes.lines import (
     KnownFile,
     SeenLines,
     Splice,
+    all_exact,
     exact_lines,
     keeping_breaks,
     spliced,
@@ -147,7 +148,13 @@ def by_text(file: KnownFile, diff: Diff, sides: Sequence[Sides]) -> list[Splice]
 
 def _bears_out(sides: Sequence[Sides], before: Sequence[FileLine], after: Sequence[FileLine]) -> bool:
     growth = sum(len(new.lines) - len(old.lines) for old, new in sides)
-    return not sides or (len(after) - len(before) == growth and all(new.fits(after) for _, new in sides))
+    if sides and len(after) - len(before) != growth:
+        return False
+    return all(_looks_like(new.lines, after[new.start : new.stop]) for _, new in sides)
+
+
+def _looks_like(shown: Sequence[FileLine], lines: Sequence[FileLine]) -> bool:
+    return untabbed(text_of(shown)).removesuffix("\n") == untabbed(text_of(lines)).removesuffix("\n")
 
 
 def _occurrences(text: str, old: str) -> Iterator[int]:
@@ -176,10 +183,11 @@ def _replacing(
         if passage.endswith(UNKNOWN) or (after and not after[-1].text.endswith("\n") and not ended):
             return None
         # Indentation that the old text does not cover is only as exact as it was.
+        stops_in_indentation = not old.rpartition("\n")[2].strip() and (len(places) > 1 or not passage.endswith(old))
+        if stops_in_indentation and not all_exact(before[1:]):
+            return None
         if after and not before[0].exact and not passage.startswith(old):
             after[0].exact = False
-        if after and not before[-1].exact and not passage.endswith(old) and not old.rpartition("\n")[2].strip():
-            after[-1].exact = False
         splices.append(Splice(number, number + len(before), after))
     return splices[::-1]
 

@@ -36,6 +36,11 @@ def test_a_read_makes_later_edits_whole_and_nothing_is_masked(cat):
     assert cat(work, "--before").out == first.encode()
 
 
+def test_lines_that_a_patch_shows_alike_keep_their_own_indentation(cat):
+    work = working("a\n  b\nc\n").look("a.go").replace("a.go", "b", "}\n\t}", "patch")
+    assert cat(work).out == b"a\n  }\n\t}\nc\n"
+
+
 def test_partial_reads_add_up(cat):
     work = working().look("a.go", 1, 25).look("a.go", 20).replace("a.go", "number_5(", "x(", "call")
     assert cat(work).out == work.disk["a.go"].encode()
