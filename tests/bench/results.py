@@ -23,7 +23,9 @@ def times(factor, peer):
 def shown(value, unit="s"):
     if unit == "s":
         return f"{value:.2f} s" if value >= 1 else f"{value * 1000:.0f} ms"
-    return f"{value:.1f}%" if unit == "%" else f"{value:,.0f} {unit}"
+    if unit == "%":
+        return f"{value:.1f}%"
+    return f"{value:.1f} MB" if unit == "MB" and value < 10 else f"{value:,.0f} {unit}"
 
 
 def report(work, ours, *, peer=None, must=None, goal=None, unit="s"):
