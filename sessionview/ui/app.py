@@ -16,7 +16,6 @@ from textual.notifications import SeverityLevel
 from textual.widgets import Input
 from textual.worker import Worker
 
-from sessionview import archive
 from sessionview.history import History
 from sessionview.model import Problem, Session
 from sessionview.render import syntax
@@ -181,6 +180,8 @@ class Viewer(InViewer, QuietApp[Outcome], inherit_bindings=False):
 
     def _hang_up(self) -> None:
         """There is no terminal left to restore. The background processes end when their pipes close."""
+        from sessionview import archive
+
         self._note_last_session()
         with suppress(Problem):
             archive.before_leaving(self.history, self.last_session)

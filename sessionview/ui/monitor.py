@@ -13,14 +13,13 @@ from textual.signal import Signal
 from sessionview import status
 from sessionview.history import History
 from sessionview.index.projects import short_names
-from sessionview.live import News, keep_current
 from sessionview.model import Problem, Session, Status
-from sessionview.processes import in_background
 from sessionview.render import words
 from sessionview.text import one_line
 from sessionview.ui.pace import Pace
 
 if TYPE_CHECKING:
+    from sessionview.live import News
     from sessionview.ui.app import Viewer
 
 LOOK_SECONDS = 1
@@ -108,6 +107,9 @@ class Monitor:
             await asyncio.to_thread(self.history.index.check, wait=True)
 
     async def _index(self) -> None:
+        from sessionview.live import keep_current
+        from sessionview.processes import in_background
+
         while True:
             try:
                 async with aclosing(in_background(keep_current, self.history)) as all_news:

@@ -124,7 +124,12 @@ def install(app: App[Any], chosen: str) -> None:
     for theme in themes.values():
         app.register_theme(theme)
     shade = "light" if is_light(chosen) else "dark"
-    app.theme = next(name for name in (chosen, shade, f"ansi-{shade}") if name in themes)
+    theme = next(themes[name] for name in (chosen, shade, f"ansi-{shade}") if name in themes)
+    if theme.ansi:
+        app.theme = theme.name
+    else:
+        # Without its watcher, which would read the stylesheet a second time.
+        app.set_reactive(App.theme, theme.name)
     for name in app.available_themes.keys() - themes.keys():
         app.unregister_theme(name)
     app.stylesheet.set_variables(app.get_css_variables())

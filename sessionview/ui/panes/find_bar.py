@@ -15,6 +15,23 @@ from sessionview.ui.widgets.text_box import TextBox
 
 
 class FindBar(Horizontal):
+    DEFAULT_CSS = """
+    FindBar {
+        height: 1;
+
+        #find-label {
+            width: 5;
+        }
+
+        TextBox {
+            width: 1fr;
+        }
+
+        #find-status {
+            width: 16;
+        }
+    }
+    """
     BINDINGS = [
         keys.binding("enter", "done"),
         keys.binding("down", "matches", runs="screen.next_match", shown_as="↑↓"),

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from typing import TYPE_CHECKING
 
 from textual.actions import SkipAction
 from textual.app import ComposeResult
-from textual.containers import Container
 from textual.geometry import Size
 from textual.widget import Widget
 
@@ -16,9 +16,11 @@ from sessionview.render.rows import Line, Row, fit, plain
 from sessionview.ui import keys
 from sessionview.ui.input_queue import BEFORE_NEXT_KEY
 from sessionview.ui.pages.page import Page
-from sessionview.ui.panes.find_bar import FindBar
 from sessionview.ui.widgets.frame import Frame
 from sessionview.ui.widgets.rows import LineLabel, RowsView, centred
+
+if TYPE_CHECKING:
+    from sessionview.ui.panes.find_bar import FindBar
 
 
 class NoPage(RowsView, can_focus=True):
@@ -45,6 +47,12 @@ class NoPage(RowsView, can_focus=True):
         return centred(lines, size)
 
 
+class PageStack(Widget):
+    """It holds the pages, of which one shows."""
+
+    BLANK = True
+
+
 class ReaderPane(Frame):
     BINDINGS = [keys.binding("back", runs="end_find")]
 
@@ -53,7 +61,7 @@ class ReaderPane(Frame):
         self.pages: tuple[Page, ...] = ()
         self._heading = LineLabel(id="heading")
         self.no_page = NoPage()
-        self._stack = Container(self.no_page, id="pages")
+        self._stack = PageStack(self.no_page)
         self._find_bar: FindBar | None = None
 
     @property
@@ -107,6 +115,8 @@ class ReaderPane(Frame):
         self._caption()
 
     async def open_find(self, page: Page) -> None:
+        from sessionview.ui.panes.find_bar import FindBar
+
         self.end_find()
         page.find(None)
         self._find_bar = FindBar()

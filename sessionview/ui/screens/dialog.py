@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+
 from textual.app import ComposeResult
 from textual.screen import ModalScreen, ScreenResultType
 
@@ -14,6 +16,7 @@ from sessionview.ui.widgets.frame import Frame
 class Dialog(InViewer, ModalScreen[ScreenResultType]):
     """A subclass gives `contents`. Esc dismisses it with no result."""
 
+    CSS_PATH = Path(__file__).with_suffix(".tcss")
     DEFAULT_CLASSES = "dialog"
     BINDINGS = [*keys.bindings(back="close"), keys.binding("quit", runs="back")]
 

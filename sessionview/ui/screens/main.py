@@ -29,6 +29,7 @@ PROGRESS_WIDTH = 8
 
 class MainScreen(InViewer, Screen[None], inherit_bindings=False):
     AUTO_FOCUS = ""
+    BLANK = True
     BINDINGS = [
         *keys.bindings("back", "next_pane", "previous_pane", "left", "right", "projects", "sessions", "transcript"),
         *keys.bindings("zoom", "search", "find", "next_match", "previous_match", "next_blocked", "parent"),
