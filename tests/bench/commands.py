@@ -11,7 +11,7 @@ from tests.bench.rig import FAST_RESUME, RIPGREP
 from tests.terminal import SESSIONVIEW
 
 RARE_WORDS = "quokkaberry", "flasks", "ERR_SSL_PROTO", "src/quokka.ts", "fußgänger", "连接池", "привет"
-TOPICS = "config", "why the tests fail after the file was changed"
+SENTENCE = "why the tests fail after the file was changed"
 EVER = "since:2000-01-01"
 
 
@@ -46,8 +46,8 @@ def cache(rig, runs):
 
 def best(rig, runs):
     rig.warm()
-    for topic in TOPICS:
-        took, listing = medians(runs, _command(rig, "search", "--best", topic, expect=" "), _listing(rig))
+    for topic in rig.old_word, SENTENCE:
+        took, listing = medians(runs, _command(rig, "search", "--best", topic), _listing(rig))
         peer = Peer("`list`", listing)
         report(f"`search --best {topic}`", took, peer=peer, must=times(1.5, peer), goal=times(1.1, peer))
 

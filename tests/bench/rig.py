@@ -1,6 +1,7 @@
 """A history behind a scratch home, and the ways to run programs on it."""
 
 import json
+import re
 import shutil
 import subprocess
 import time
@@ -59,6 +60,12 @@ class Rig:
         large = min(sizes, key=lambda pair: abs(pair[1] - LARGE_BYTES))
         largest = max(sizes, key=lambda pair: pair[1])
         return [large] if large is largest else [large, largest]
+
+    @cached_property
+    def old_word(self):
+        """A word that the history is sure to hold: the longest in its oldest titles."""
+        titles = " ".join(session["title"] for session in self.sessions[-5:])
+        return max(re.findall("[a-z]+", titles.lower()), key=len, default="e")
 
     def write(self, name, text):
         path = self.home / name

@@ -13,7 +13,7 @@ from statistics import median
 from typing import NamedTuple
 
 from tests.bench import screens
-from tests.bench.commands import TOPICS
+from tests.bench.commands import SENTENCE
 from tests.bench.processes import cpu_seconds, peak_mb, rest
 from tests.bench.results import Peer, medians, note, p95, report, shown, times
 from tests.bench.rig import FAST_RESUME
@@ -87,16 +87,14 @@ def _keystroke(terminal, words, box):
 
 
 def keystroke(rig, runs):
-    """The literal words are a long one from the oldest titles, and one that is everywhere."""
-
     def timed(terminal, queries, box):
         return {words: median(_keystroke(terminal, words, box) for _ in range(runs)) for words in queries}
 
-    old_titles = " ".join(session["title"] for session in rig.sessions[-5:])
-    literals = max(re.findall("[a-z]+", old_titles), key=len, default="e"), "the"
+    topics = rig.old_word, SENTENCE
+    literals = rig.old_word, "the"
     with rig.viewer() as terminal:
         terminal.press("/", "─ Search")
-        ranked = timed(terminal, TOPICS, OUR_BOX)
+        ranked = timed(terminal, topics, OUR_BOX)
         terminal.send(TAB)
         literal = timed(terminal, literals, OUR_BOX)
     theirs = {}
@@ -104,7 +102,7 @@ def keystroke(rig, runs):
         _warm_fast_resume(rig)
         with rig.terminal(*FAST_RESUME_SCREEN) as terminal:
             terminal.wait("refreshed")
-            theirs = timed(terminal, TOPICS + literals, FAST_RESUME_BOX)
+            theirs = timed(terminal, {*topics, *literals}, FAST_RESUME_BOX)
     for kind, figures in ("ranked sessions", ranked), ("prompt hits", literal):
         for words, took in figures.items():
             peer = Peer("fast-resume", theirs.get(words, 0))
