@@ -64,7 +64,7 @@ class Viewer(InViewer, QuietApp[Outcome], inherit_bindings=False):
         self._until_first_frame = ExitStack()
         self._has_message = False
         self._owed: list[Worker[None]] = []
-        themes.install(self, history.store.recall("theme") or history.settings.theme)
+        themes.start_with(self, history.store.recall("theme") or history.settings.theme)
         self.palette = themes.palette_of(self.current_theme)
 
     def get_default_screen(self) -> MainScreen:
@@ -79,10 +79,15 @@ class Viewer(InViewer, QuietApp[Outcome], inherit_bindings=False):
         self.start(self.input.run, "input")
 
     def on_ready(self) -> None:
-        """The first frame waits neither for Pygments nor for the indexer's process."""
+        """The first frame does not wait for Pygments, the footer or the indexer's process."""
         self._until_first_frame.close()
         self.main.browser.reader.lay_out_afresh()
+        self.main.add_footer()
         self.monitor.start()
+
+    def action_change_theme(self) -> None:
+        themes.offer_ours(self)
+        super().action_change_theme()
 
     def watch_theme(self, name: str) -> None:
         self.palette = themes.palette_of(self.current_theme)

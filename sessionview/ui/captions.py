@@ -5,7 +5,8 @@ from __future__ import annotations
 import time
 from collections.abc import Sequence
 
-from sessionview import archive, status
+from sessionview import status
+from sessionview.archive.countdown import days_left
 from sessionview.history import History
 from sessionview.model import DAY, Session, State
 from sessionview.overview.context import context_of
@@ -71,7 +72,7 @@ def remarks(monitor: Monitor, session: Session) -> list[Line]:
 
 
 def _expiry(monitor: Monitor, session: Session) -> str:
-    days = archive.days_left(monitor.history, session)
+    days = days_left(monitor.history, session)
     if days is None or days > WARNING_DAYS:
         return ""
     return f"deleted in {days}d" if days else "deletion due"

@@ -107,32 +107,38 @@ def _basic(name: str, palette: Palette) -> Theme:
     )
 
 
-def available() -> list[Theme]:
+def _names() -> list[str]:
     """With few colours or none, only the terminal's own are sure to be readable."""
-    depth = colour_depth()
-    themes = []
-    for shade, colours in ("dark", DARK), ("light", LIGHT):
-        if depth in ("true", "256"):
-            themes.append(_tinted(shade, Palette(colours, depth)))
-        themes.append(_basic(f"ansi-{shade}", Palette(colours, "16")))
-    return themes
+    own = ["dark", "light"] if colour_depth() in ("true", "256") else []
+    return [*own, "ansi-dark", "ansi-light"]
 
 
-def install(app: App[Any], chosen: str) -> None:
+def theme_named(name: str) -> Theme:
+    colours = LIGHT if name.endswith("light") else DARK
+    if name.startswith("ansi-"):
+        return _basic(name, Palette(colours, "16"))
+    return _tinted(name, Palette(colours, colour_depth()))
+
+
+def start_with(app: App[Any], chosen: str) -> None:
     """A name that is not on offer gives a theme of the same shade."""
-    themes = {theme.name: theme for theme in available()}
-    for theme in themes.values():
-        app.register_theme(theme)
     shade = "light" if is_light(chosen) else "dark"
-    theme = next(themes[name] for name in (chosen, shade, f"ansi-{shade}") if name in themes)
+    theme = theme_named(next(name for name in (chosen, shade, f"ansi-{shade}") if name in _names()))
+    app.register_theme(theme)
     if theme.ansi:
         app.theme = theme.name
     else:
         # Without its watcher, which would read the stylesheet a second time.
         app.set_reactive(App.theme, theme.name)
-    for name in app.available_themes.keys() - themes.keys():
-        app.unregister_theme(name)
     app.stylesheet.set_variables(app.get_css_variables())
+
+
+def offer_ours(app: App[Any]) -> None:
+    """Make our themes the ones to choose from."""
+    for name in app.available_themes.keys() - {app.theme}:
+        app.unregister_theme(name)
+    for name in _names():
+        app.register_theme(theme_named(name))
 
 
 def palette_of(theme: Theme) -> Palette:

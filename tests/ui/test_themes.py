@@ -101,5 +101,5 @@ def test_a_dropped_theme_opens_in_its_shade(view, home, script, dropped, shade, 
     choose(home, dropped)
     screen = view(script, size=SIZE, screen=pyte.Screen(*SIZE), sign="Done:")
     monkeypatch.setenv("COLORTERM", "truecolor")
-    (theme,) = (theme for theme in themes.available() if theme.name == shade)
+    theme = themes.theme_named(shade)
     assert colour(screen.screen.buffer[1][1].bg) == theme.background

@@ -18,7 +18,6 @@ from sessionview.ui.location import PaneName
 from sessionview.ui.pages.page import Page
 from sessionview.ui.panes.browser import Browser
 from sessionview.ui.widgets.base import InViewer
-from sessionview.ui.widgets.footer import HintFooter
 from sessionview.ui.widgets.rows import LineLabel
 
 PANES: tuple[PaneName, ...] = ("projects", "list", "reader")
@@ -63,11 +62,16 @@ class MainScreen(InViewer, Screen[None], inherit_bindings=False):
     def compose(self) -> ComposeResult:
         yield self.browser
         yield self.banner
-        yield Horizontal(HintFooter(), self._status, id="foot")
+        yield Horizontal(self._status, id="foot")
 
     def on_mount(self) -> None:
         self.viewer.monitor.changed.subscribe(self, lambda _: self._history_changed())
         self._history_changed()
+
+    def add_footer(self) -> None:
+        from sessionview.ui.widgets.footer import HintFooter
+
+        self.query_one("#foot").mount(HintFooter())
 
     def _history_changed(self) -> None:
         monitor = self.viewer.monitor
