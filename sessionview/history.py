@@ -16,7 +16,6 @@ from sessionview.index.catalog import Catalog
 from sessionview.index.database import Index, IndexMissing
 from sessionview.index.parts import Copy, StoredPart, Subagents, copies_of, parts_of
 from sessionview.index.projects import ProjectMap, git_checkouts
-from sessionview.index.refresh import Refresh
 from sessionview.model import Block, Problem, Session
 from sessionview.model.sessions import TITLE_LENGTH
 from sessionview.model.status import Registration
@@ -31,6 +30,7 @@ from sessionview.text import one_line
 from sessionview.transcript import Thread
 
 if TYPE_CHECKING:
+    from sessionview.index.refresh import Refresh
     from sessionview.index.search import Hit
 
 Result = TypeVar("Result")
@@ -124,6 +124,8 @@ class History:
     # Keeping current
 
     def refresher(self) -> Refresh:
+        from sessionview.index.refresh import Refresh
+
         return Refresh(self.index, self.sources, self.settings.prices, self._note_worktrees)
 
     def with_fresh_index(self, work: Callable[[], Result], report: Callable[[str], object] | None = None) -> Result:

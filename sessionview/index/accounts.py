@@ -9,7 +9,7 @@ from sessionview.index.database import Index, reading, unpack
 from sessionview.index.deeds import Deed, standing
 from sessionview.index.ledger import own_share, unhashed
 from sessionview.index.parts import chosen_parts
-from sessionview.index.prices import Overrides, Prices, stored_price_list
+from sessionview.index.prices import Overrides, Prices
 from sessionview.index.sessions import ceded_by, stored_ledger
 from sessionview.index.tally import charges_in
 from sessionview.sources.base import Source
@@ -43,10 +43,3 @@ def deeds_by_session(index: Index, keys: Collection[str]) -> dict[str, list[Deed
             taken.update(hashed for hashed, _ in pairs)
         deeds[key] = standing(sorted(done, key=attrgetter("time")))
     return deeds
-
-
-def window_of(index: Index, model: str) -> int | None:
-    """How many tokens of context a model takes, if the price data says so."""
-    with index.connect() as db:
-        found = stored_price_list(db, model)
-    return found.window if found else None

@@ -12,7 +12,7 @@ from datetime import UTC, date, datetime, time
 from math import inf
 from typing import Any, NamedTuple
 
-from sessionview.index.database import read_note, write_note
+from sessionview.index.database import Index, read_note, write_note
 from sessionview.model import DAY
 
 Overrides = Mapping[str, Mapping[str, float]]
@@ -90,6 +90,13 @@ def stored_price_list(db: sqlite3.Connection, model: str) -> PriceList | None:
         return None
     periods, window = stored
     return PriceList([Period(list(map(Tier._make, tiers)), *times) for tiers, *times in periods], window)
+
+
+def window_of(index: Index, model: str) -> int | None:
+    """How many tokens of context a model takes, if the price data says so."""
+    with index.connect() as db:
+        found = stored_price_list(db, model)
+    return found.window if found else None
 
 
 def cost(tiers: list[Tier], counts: Sequence[int], premium: float) -> float:

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from sessionview.history import History
-from sessionview.index.accounts import window_of
+from sessionview.index.prices import window_of
 from sessionview.model import Block, Usage
 from sessionview.transcript import Request, Transcript
 
