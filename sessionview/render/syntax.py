@@ -112,7 +112,8 @@ def colour(lines: list[str], language: str) -> list[Line]:
         return [[(line, "")] if line else [] for line in lines]
     coloured = _lexed("\n".join(short) + "\n", language)
     # Colour must never change the text, whatever a lexer does.
-    return [runs if plain(runs) == line else [(line, "")] for line, runs in zip(lines, chain(coloured, repeat([])), strict=False)]
+    pairs = zip(lines, chain(coloured, repeat([])), strict=False)
+    return [runs if plain(runs) == line else [(line, "")] for line, runs in pairs]
 
 
 def _lexed(code: str, language: str) -> list[list[Run]]:

@@ -61,6 +61,7 @@ class Viewer(InViewer, QuietApp[Outcome], inherit_bindings=False):
         """The one that was on screen when the viewer ended."""
         self.queries: list[str] = []
         """What was searched for in this run, the latest last."""
+        self.has_painted = False
         self._until_first_frame = ExitStack()
         self._has_message = False
         self._owed: list[Worker[None]] = []
@@ -76,13 +77,15 @@ class Viewer(InViewer, QuietApp[Outcome], inherit_bindings=False):
         if not self.is_headless:
             terminal.on_signals(self._hang_up, self.exit)
             self.app_resume_signal.subscribe(self, lambda _: self.screen.refresh(), immediate=True)
-        self.start(self.input.run, "input")
 
     def on_ready(self) -> None:
-        """The first frame does not wait for Pygments, the footer or the indexer's process."""
+        """The first frame waits neither for Markdown and Pygments, nor for the footer and the indexer's process."""
         self._until_first_frame.close()
-        self.main.browser.reader.lay_out_afresh()
+        self.has_painted = True
+        for page in self.main.navigator.here.pages:
+            page.finish_first_frame()
         self.main.add_footer()
+        self.start(self.input.run, "input")
         self.monitor.start()
 
     def action_change_theme(self) -> None:

@@ -9,7 +9,7 @@ from sessionview.model import Block
 from sessionview.model.turns import numbered
 from sessionview.query import Query
 from sessionview.render import blocks as render
-from sessionview.render import words
+from sessionview.render import plaintext, words
 from sessionview.render.blocks import Context, Fold
 from sessionview.render.rows import Piece
 from sessionview.text import searchable
@@ -33,6 +33,8 @@ class BlockDocument(Document[Block]):
         """What the inherited blocks were forked from."""
         self.conversation_only = False
         self.side_by_side = False
+        self.is_sketch = False
+        """Replies are plain text, for the one frame that does not wait for the Markdown parser to be imported."""
         self._folds: dict[str, Fold] = {}
         self._folds_by_kind: dict[str, Fold] = {}
         self._revealed = ""
@@ -64,6 +66,8 @@ class BlockDocument(Document[Block]):
         return self._pieces(item, "open")
 
     def _pieces(self, block: Block, fold: Fold) -> list[Piece]:
+        if self.is_sketch and block.kind == "reply":
+            return plaintext.output(block.text, words=True)
         pieces = render.layout(block, fold, self.context._replace(side_by_side=self.side_by_side))
         return render.undone(pieces) if block.abandoned else pieces
 

@@ -126,6 +126,14 @@ class Page(InViewer, Widget):
         if size:
             self.view.fit(Size(size.width - SCROLLBAR_WIDTH, size.height))
 
+    def finish_first_frame(self) -> None:
+        """Lay the page out again, with what the viewer's first frame did without."""
+        document = self.view.document
+        document.forget()
+        if document.following:
+            document.to_end()
+        self.redraw()
+
     def on_unmount(self) -> None:
         """Let go of the items now: a widget is in a cycle, and may have been frozen out of the collector's reach."""
         self.view.finder = None

@@ -108,7 +108,12 @@ class TranscriptPage(DiffPage):
         parent = self.viewer.history.sessions.get(f"{session.agent}:{session.parent}")
         self.document.origin = f"“{parent.title}”; p goes there" if parent else "a session that is not in this history"
         self.document.context = self.document.context._replace(colour=self.viewer.palette.depth != "none")
+        self.document.is_sketch = not self.viewer.has_painted
         self._glance()
+
+    def finish_first_frame(self) -> None:
+        self.document.is_sketch = False
+        super().finish_first_frame()
 
     def on_mount(self) -> None:
         self.viewer.monitor.changed.subscribe(self, lambda _: self._history_changed())

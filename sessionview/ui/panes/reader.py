@@ -88,11 +88,6 @@ class ReaderPane(Frame):
         self.no_page.redraw()
         self._caption()
 
-    def lay_out_afresh(self) -> None:
-        for page in self.pages:
-            page.view.document.forget()
-            page.redraw()
-
     def _caption(self) -> None:
         if not self.pages:
             self.set_title("Transcript")
