@@ -5,9 +5,9 @@ from __future__ import annotations
 import asyncio
 import time
 
-SLICE_SECONDS = 0.002
-PAUSE_SECONDS = 0.0001
-"""A key takes dozens of turns of the loop to reach the screen. A timer, however short, lets many of them pass."""
+SLICE_SECONDS = 0.003
+TURNS_BETWEEN_SLICES = 16
+"""A key takes dozens of turns of the loop to reach the screen, and an idle turn takes microseconds."""
 
 
 class Pace:
@@ -16,5 +16,6 @@ class Pace:
 
     async def breathe(self) -> None:
         if time.perf_counter() - self._since > SLICE_SECONDS:
-            await asyncio.sleep(PAUSE_SECONDS)
+            for _ in range(TURNS_BETWEEN_SLICES):
+                await asyncio.sleep(0)
             self._since = time.perf_counter()
