@@ -43,7 +43,7 @@ IGNORED = {
     # Another record shows the same.
     *("pr-link:repeated", "attachment/goal_status:unmet", "attachment/goal_status:sentinel"),
     # There is nothing to read.
-    *("assistant/thinking:empty", "assistant/text:empty", "assistant/text:filler", "user/tool_result:no call"),
+    *("assistant/thinking:empty", "assistant/text:empty", "assistant/text:filler"),
 }
 RESULT_ITEMS = {"text", "image", "tool_reference"}
 NOT_TYPED = re.compile(
@@ -134,11 +134,10 @@ def test_prompts_are_what_was_typed(files):
 
 def test_calls_results_and_failures(files):
     for file in files:
-        asked = file.items("tool_use")
-        names = {item["id"] for item in asked}
-        results = [item for item in file.items("tool_result") if item["tool_use_id"] in names]
+        names = [item["name"] for item in file.items("tool_use")]
+        results = file.items("tool_result")
         calls = [block for block in file.blocks if block.kind == "tool"]
-        assert [block.call.name for block in calls] == [item["name"] for item in asked], file.name
+        assert [block.call.name for block in calls if block.call.name != "Unknown tool"] == names, file.name
         answered = {block.id for block in calls if block.call.output is not None}
         assert answered == {item["tool_use_id"] for item in results}, file.name
         failed = {block.id for block in calls if block.failed and block.call.status != "failed"}
@@ -161,14 +160,13 @@ def unshown(file):
     """The types of the records that are in no block, and of the items that share a record with a result."""
     shown = {offset for block in file.blocks for offset, _ in block.spans}
     links = {block.pull_request for block in file.blocks}
-    calls = {item["id"] for item in file.items("tool_use")}
     for offset, record in file.records.items():
         items = items_of(record)
         if offset in shown:
             if any(item["type"] == "tool_result" for item in items):
-                yield from (item_type(record, item, calls) for item in items if item["type"] != "tool_result")
+                yield from (item_type(record, item) for item in items if item["type"] != "tool_result")
         elif items:
-            yield from (item_type(record, item, calls) for item in items)
+            yield from (item_type(record, item) for item in items)
         else:
             yield record_type(record, links)
 
@@ -189,13 +187,11 @@ def record_type(record, links):
     return name + ":unmet" if attachment.get("met") is False else name
 
 
-def item_type(record, item, calls):
+def item_type(record, item):
     name = f"{record['type']}/{item['type']}"
     text = item.get(item["type"])
     if record.get("isMeta"):
         return name + ":meta"
-    if item["type"] == "tool_result" and item["tool_use_id"] not in calls:
-        return name + ":no call"
     if isinstance(text, str):
         return name + {"": ":empty", "No response requested.": ":filler", "Tool loaded.": ":tool loaded"}.get(
             text.strip(), ""

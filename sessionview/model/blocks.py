@@ -14,6 +14,7 @@ Sort = Literal[
     "",
     "plan",  # A prompt that hands in a plan, as Markdown.
     "feedback",  # What the user typed when refusing a call. Its text is only those words.
+    "answer",  # What the user typed in place of a question's options, or beside them. Likewise.
     "interrupt",
     "message",  # From a teammate or another session.
     "report",  # A background task or agent ended, or a monitor saw something.
@@ -31,8 +32,11 @@ Mark = Literal["heading", "open", "active", "done", "chosen"]
 Span = tuple[int, int]
 """Where a record lies in its part: offset and length in bytes, or what else its source needs to find it."""
 
+UNKNOWN_TOOL = "Unknown tool"
+"""The name of a call of which only the result was recorded."""
+
 _CONVERSATION_KINDS = frozenset(("prompt", "reply", "compaction"))
-_CONVERSATION_SORTS = frozenset(("feedback", "interrupt", "message", "report", "schedule", "nudge"))
+_CONVERSATION_SORTS = frozenset(("feedback", "answer", "interrupt", "message", "report", "schedule", "nudge"))
 
 
 class Commit(NamedTuple):
@@ -123,10 +127,10 @@ class Block:
 
     @property
     def is_users_words(self) -> bool:
-        """Its text is what the user said: a prompt, a slash command with arguments, or the reason for a refusal."""
+        """Its text is what the user said: a prompt, a slash command with arguments, a refusal's reason or an answer."""
         if self.kind == "command":
             return self.text.startswith("/") and " " in self.text
-        return self.kind == "prompt" or self.sort == "feedback"
+        return self.kind == "prompt" or self.sort in ("feedback", "answer")
 
     @property
     def is_conversation(self) -> bool:

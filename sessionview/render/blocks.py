@@ -126,8 +126,9 @@ def _is_short(text: str, lines: int) -> bool:
 
 
 def _printed(block: Block) -> str:
-    """What the client answered to a command."""
-    return (block.call.output or "").strip() if block.call else ""
+    """What the client answered to a command, less its echo of the arguments."""
+    printed = (block.call.output or "").strip() if block.call else ""
+    return printed.removesuffix(": " + block.text.partition(" ")[2])
 
 
 def _arrow(block: Block, fold: Fold) -> Run:

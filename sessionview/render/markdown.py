@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from functools import cache, lru_cache, partial
 from typing import TYPE_CHECKING
+from urllib.parse import unquote
 
 from sessionview.render import plaintext, syntax
 from sessionview.render.rows import Line, Piece, Row, Run, cells, flow, plain, styled, wrap
@@ -20,6 +21,8 @@ LONGEST_SECTION = 12_000
 """A paragraph, list or fence longer than this is shown as plain text or code, in pieces."""
 
 _BOUNDARY = re.compile(r"(?m)^ {0,3}(`{3,}|~{3,})(.*)$|\n\n(?=\S)")
+_FILE_LINK = re.compile(r"(?P<path>/(?!/)[^:#]++)(?:(?::|#L)(?P<line>\d++)\S*+)?")
+_LINE_IN_LABEL = re.compile(r"[:#]")
 _TAG_ROLES = {"p": "", "h1": "heading", "h2": "heading"}
 _INLINE_ROLES = {"strong": "bold", "em": "italic", "s": "strike", "link": "link"}
 
@@ -143,10 +146,19 @@ def _inline(parent: Node, roles: str) -> list[list[Run]]:
             return
         address = str(node.attrs.get("href") or node.attrs.get("src") or "")
         if address and node.markup != "autolink" and not plain(lines[-1]).endswith(address):
-            add(f" ({address})", "muted")
+            add(_beside_label("".join(part.content for part in node.walk(include_self=False)), address), "muted")
 
     visit(parent, roles)
     return lines
+
+
+def _beside_label(label: str, address: str) -> str:
+    """What a link's address adds to its label. Where the label names the file, that is at most a line number."""
+    file = _FILE_LINK.fullmatch(unquote(address))
+    name, line_in_label = _LINE_IN_LABEL.split(label + ":", maxsplit=1)
+    if not file or not file["path"].endswith("/" + name.removeprefix("./").removeprefix("/")):
+        return f" ({address})"
+    return f":{file['line']}" if file["line"] and not line_in_label else ""
 
 
 def _table(node: Node, width: int) -> list[Row]:

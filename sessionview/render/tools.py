@@ -25,6 +25,7 @@ _MARKS: dict[Mark, tuple[Run, str]] = {
 _UNSETTLED = ("in background", "failed", "killed", "stopped")
 """What became of a command that was started well, and then ran in the background."""
 _VERDICT = re.compile(r"(?i)\b(passed|passing|ok|success\w*|done|built|errors?|warnings?)\b")
+_COMPLAINT = re.compile(r"(?i)(error|fatal)\b")
 _EXIT_CODE = re.compile(r"\AExit code \d+\n?")
 
 
@@ -79,7 +80,9 @@ def outcome_of(block: Block, call: Call) -> Line:
     summary = status or _gist(call, call.output.strip())
     is_repeated = call.action == "other" and summary in block.text
     gist = "" if is_repeated else summary, "muted"
-    return [("✓ ", "good"), gist] if call.action == "bash" and not call.exit_unknown else [gist]
+    # A pipe hides a command's exit code, and a tick beside its error would puzzle.
+    went_well = call.action == "bash" and not call.exit_unknown and not _COMPLAINT.match(summary)
+    return [("✓ ", "good"), gist] if went_well else [gist]
 
 
 def _gist(call: Call, output: str) -> str:
@@ -121,6 +124,8 @@ def _findings(output: str, lines: int) -> str:
     found = lines - 1 if output.startswith("Found ") else lines
     if not found or output.startswith(("No files found", "No matches found")):
         return "nothing"
+    if output.rpartition("\n")[2].startswith("(Results are truncated"):
+        return f"over {words.counted(found - 1, 'result')}"
     return words.counted(found, "result")
 
 

@@ -119,6 +119,7 @@ class LineReader:
 
     def _begin(self, start: int) -> None:
         self.parser = self.make_parser()
+        self.parser.starts_midway = start > 0
         self.offset = start
         self.skipping = start > 0
         # The first and the last bytes that were read. If either changes, the file was rewritten.

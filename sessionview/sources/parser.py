@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Set
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import NamedTuple
 
 from sessionview.model import Block, Call, Facts, Span, Usage
+from sessionview.model.blocks import UNKNOWN_TOOL
 from sessionview.sources import git, titles
 from sessionview.sources.fields import Record
 
@@ -57,6 +59,11 @@ def merged(old: Usage, new: Usage) -> Usage:
     return old._replace(**{name: max(getattr(old, name), getattr(new, name)) for name in _GROWING})
 
 
+def stand_in(block_id: str, time: float, span: Span, node: str) -> Block:
+    """A block for a result whose call is missing. The result completes it as it would any other."""
+    return Block(block_id, "tool", time, "only its result was recorded", [span], node, Call(UNKNOWN_TOOL))
+
+
 class Parser:
     """Turns one part's records into the model.
 
@@ -65,6 +72,8 @@ class Parser:
 
     wants: Callable[[bytes], bool] | None = None
     """A test that spares the reader from decoding the lines that fail it."""
+    starts_midway = False
+    """The reader passed over the start of the file, so a call that was not seen may still be there."""
 
     def __init__(self, facts: Facts) -> None:
         self.facts = facts
@@ -76,7 +85,9 @@ class Parser:
         self._answered: set[str] = set()
         """The ids of the commands that set the model to work."""
         self._open_command = ""
+        self._first_errand = ""
         self._first_reply = ""
+        self._first_call = ""
         self._damage: _Damage | None = None
 
     def trimmed(self, line: bytes) -> bytes:
@@ -92,6 +103,9 @@ class Parser:
 
     def describe(self, facts: Facts) -> None:
         """Fill in, on a copy, the facts that are only known once everything has been read."""
+
+    def show_stray_results(self) -> None:
+        """Nothing more is there to read, so give a row to each result that still has no call."""
 
     def is_record(self, value: Record) -> bool:
         """Whether an object found inside a damaged line is certainly a record, not a piece of one."""
@@ -117,9 +131,21 @@ class Parser:
         elif self._open_command:
             self._answered.add(self._open_command)
         self._open_command = ""
-        if not self._first_reply and kind == "reply":
-            self._first_reply = block.text[: titles.SOURCE_LENGTH]
+        if not self._first_reply:
+            self._note_first_work(block)
         return block
+
+    def _note_first_work(self, block: Block) -> None:
+        if block.kind == "reply":
+            self._first_reply = block.text[: titles.SOURCE_LENGTH]
+        elif block.call and not self._first_call:
+            purpose = block.call.note if block.call.action == "bash" else ""
+            self._first_call = (purpose or f"{block.call.name} {block.text}")[: titles.SOURCE_LENGTH]
+
+    def note_errand(self, text: str) -> None:
+        """What another agent or a schedule asked for. It may name a session whose work it began."""
+        if not (self._first_errand or self._first_reply or self._first_call):
+            self._first_errand = text[: titles.SOURCE_LENGTH]
 
     def changed(self, block: Block) -> None:
         """Report a block again, after a later record has altered it."""
@@ -170,6 +196,8 @@ class Parser:
         self.changed(Block(name, "notice", self.facts.updated, text, [span], failed=True))
 
     def take(self, *, caught_up: bool, reset: bool = False) -> Update:
+        if caught_up:
+            self.show_stray_results()
         update = Update(list(self._blocks.values()), list(self._usage.values()), reset, places=self._places)
         self._blocks = {}
         self._usage = {}
@@ -187,7 +215,7 @@ class Parser:
         facts.prompts = len(prompts)
         facts.opening = next(filter(None, prompts), "")[:OPENING_LENGTH]
         requests = (said.text for name, said in live.items() if self._is_request(name, said))
-        facts.topic = titles.topic(requests, self._first_reply) if live else ""
+        facts.topic = titles.topic(chain(requests, [self._first_errand]), self._first_reply or self._first_call)
         if commands and not facts.opening:
             first = commands[0]
             facts.trivial = not facts.listed and not facts.topic and all(said.text[:1] == "/" for said in commands)

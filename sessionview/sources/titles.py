@@ -22,11 +22,12 @@ yeah yep yes you"""
 _FILLER_WORDS = frozenset(_FILLER.split())
 
 _WORD = re.compile(r"[^\W\d_][\w']+")
-_PLAN_LEAD = re.compile(r"(?i)(?:please )?implement (?:the following|this) plan:\s*\n")
+_PLAN_LEAD = re.compile(r"(?i)(?:please )?implement (?:the following|this) plan:(?:\s*\n| +(?=#))")
 _HEADING = re.compile(r"(?m)^#{1,3} +(\S.*)")
 _PLAN_LABEL = re.compile(r"(?i)(?:implementation )?plan *(?:[:—–]|- |$) *")
-_SECTION_NAMES = frozenset(("", "context", "summary", "overview", "goal", "problem", "background"))
-_IMAGE_LABEL = re.compile(r"\[Image #\d+\]")
+_SECTION_NAMES = frozenset(("", "context", "summary", "overview", "goal", "problem", "background", "task", "request"))
+_PLACEHOLDER = re.compile(r"\[(?:Image #\d+|Image: source: [^\[\]\n]*|Pasted text #[^\[\]\n]*)\]")
+_FENCED = re.compile(r"(?ms)^```.*?(?:^```|\Z)")
 _LINE_MARKS = re.compile(r"(?m)^ {0,8}(?:(?:```|~~~)[\w+-]*$|[-=*_]{3,}$|(?:(?:#{1,6}|>|[-*+]|\[[ x]\]) +){1,4})")
 _INLINE_MARKS = re.compile(
     r"""`{1,3}(?P<code>[^`\n]{1,300})`{1,3}
@@ -44,7 +45,7 @@ def is_plan(prompt: str) -> bool:
 
 def plain(markdown: str) -> str:
     """The start of a text on one line, without Markdown's marks and the addresses of its links."""
-    text = _IMAGE_LABEL.sub("", markdown[:SOURCE_LENGTH])
+    text = _PLACEHOLDER.sub("", markdown[:SOURCE_LENGTH])
     text = _LINE_MARKS.sub("", text)
     return " ".join(_INLINE_MARKS.sub(_unmarked, text).split())
 
@@ -58,7 +59,7 @@ def _unmarked(found: re.Match[str]) -> str:
 
 def plan_title(plan: str) -> str:
     """A plan's heading, or its first words where the heading only names a section."""
-    plan = plan[:SOURCE_LENGTH]
+    plan = _FENCED.sub("", plan[:SOURCE_LENGTH])
     for found in _HEADING.finditer(plan):
         heading = plain(found[1])
         label = _PLAN_LABEL.match(heading)
@@ -71,12 +72,12 @@ def plan_title(plan: str) -> str:
     return plain(_HEADING.sub("", plan).strip().partition("\n")[0])
 
 
-def topic(requests: Iterable[str], first_reply: str) -> str:
-    """A title from a session's prompts and slash commands, in order. Empty if they and the reply say nothing."""
+def topic(requests: Iterable[str], first_work: str) -> str:
+    """A title from a session's prompts and slash commands, in order, or else from the first thing that it did."""
     fallback = ""
     for request in requests:
         lead = _PLAN_LEAD.match(request)
-        text = plan_title(request[lead.end() :]) if lead else plain(request)
+        text = plan_title(request[lead.end() :]) if lead else plain(_without_section_name(request))
         if text.partition(" ")[0] in HOUSEKEEPING_COMMANDS:
             continue
         words = _WORD.findall(text.lower())
@@ -84,7 +85,12 @@ def topic(requests: Iterable[str], first_reply: str) -> str:
             return text
         if words and not fallback:
             fallback = text
-    return fallback or plain(first_reply)
+    return fallback or plain(first_work)
+
+
+def _without_section_name(request: str) -> str:
+    heading = _HEADING.match(request)
+    return request[heading.end() :] if heading and heading[1].strip(": \r").lower() in _SECTION_NAMES else request
 
 
 def _states_a_task(text: str, words: list[str]) -> bool:

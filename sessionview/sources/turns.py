@@ -11,7 +11,7 @@ from sessionview.model import Block, Call, Facts, Image, Kind, Span, Tokens, Usa
 from sessionview.model.blocks import Sort
 from sessionview.sources import calls
 from sessionview.sources.fields import Record, count, mapping, mappings, string
-from sessionview.sources.parser import Parser
+from sessionview.sources.parser import Parser, stand_in
 from sessionview.text import as_json
 
 INTERRUPTED = "Interrupted by the user"
@@ -33,6 +33,8 @@ class HeldResult(NamedTuple):
     complete: Completion
     record: Record
     span: Span
+    time: float
+    node: str
     final: bool
 
 
@@ -48,6 +50,8 @@ class TurnParser(Parser):
         """Results that await their call, by its id."""
         self.overdue: set[str] = set()
         """Those among them that were already waiting at the latest prompt."""
+        self.known: set[str] = set()
+        """The ids that have a row: of a call, or of a result that never had one."""
         self.turns: list[str] = []
         self.undone: set[str] = set()
         self.scope = ""
@@ -131,12 +135,34 @@ class TurnParser(Parser):
         """`content` may hold images."""
         images = pictures(content)
         if text.strip() or images:
+            self.review_held_results()
             self.block("prompt", text.strip())
             self.show(images)
-            self.drop_overdue_results()
 
-    def drop_overdue_results(self) -> None:
-        """A result whose call has not come within a whole turn has lost it."""
+    def show_stray_results(self) -> None:
+        if not self.facts.busy:
+            self._show_strays()
+
+    def _show_strays(self) -> None:
+        """Give a row to each result whose turn has ended without its call."""
+        own_span = self.span
+        for name, held in list(self.early.items()):
+            results = [result for result in held if result.final]
+            if name in self.known or not results:
+                continue
+            self.known.add(name)
+            first = results[0]
+            block = stand_in(f"{self.facts.session}:{name}:result", first.time, first.span, first.node)
+            block.inherited = self.inherited
+            self.changed(block)
+            for result in results:
+                self.span = result.span
+                result.complete(block, result.record)
+        self.span = own_span
+
+    def review_held_results(self) -> None:
+        """Before a prompt. A result whose call has not come within a whole further turn is held no longer."""
+        self._show_strays()
         self.early = {name: results for name, results in self.early.items() if name not in self.overdue}
         self.overdue = set(self.early)
 
@@ -164,6 +190,7 @@ class TurnParser(Parser):
     def expect(self, name: str, block: Block) -> None:
         """Await the result of the call with this id, or apply it at once if it came first."""
         self.calls[name] = block
+        self.known.add(name)
         self.overdue.discard(name)
         results = self.early.pop(name, [])
         own_span = self.span
@@ -180,7 +207,7 @@ class TurnParser(Parser):
         if block:
             complete(block, record)
         else:
-            self.early.setdefault(name, []).append(HeldResult(complete, record, self.span, final))
+            self.early.setdefault(name, []).append(HeldResult(complete, record, self.span, self.time, self.node, final))
 
     def finish(self, block: Block, output: str, code: object = 0, *, failed: bool = False) -> None:
         """Complete a call with the record in hand. `code` is a command's exit code."""

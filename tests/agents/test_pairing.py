@@ -57,3 +57,21 @@ def test_a_waiting_result_is_never_stored_and_survives_until_the_next_read(write
     assert [block.call.output for block in catch_up(transcript).blocks.values() if block.call] == ["hunter2\n"]
     assert b"hunter2" not in pickle.dumps(transcript.reader)
     assert len(hits(opened(log)[0], "hunter2")) == 1
+
+
+@pytest.mark.parametrize("goes_on", [False, True])
+@pytest.mark.parametrize("writer", [Codex, Pi, Kimi, Grok])
+def test_a_result_without_a_call_has_a_row(writer, goes_on, home):
+    log = writer(home)
+    log.prompt("Look.")
+    before = log.path.read_text()
+    log.shell("ls", "quince\n")
+    _, *results = log.path.read_text().removeprefix(before).splitlines(True)
+    log.path.write_text(before + "".join(results))
+    log.reply("Seen.")
+    if goes_on:
+        log.prompt("Go on.")
+    history, _, blocks = opened(log)
+    (stray,) = (block for block in blocks if block.call)
+    assert (stray.call.name, stray.call.output.strip()) == ("Unknown tool", "quince")
+    assert [hit.entry.id for hit in hits(history, "quince")] == [stray.id]

@@ -113,8 +113,8 @@ def test_a_folded_recap_shows_its_first_line(root):
 
 
 def test_a_long_answer_starts_in_view_without_the_other_options(root):
-    answer = "Neither. Keep the old address and add a redirect to it"
-    asked = {"questions": [{"question": "Which slug?", "options": [{"label": "Short"}, {"label": "Long"}]}]}
+    answer = "Keep the old address and add a redirect to it"
+    asked = {"questions": [{"question": "Which slug?", "options": [{"label": "Short"}, {"label": answer}]}]}
     (block,) = blocks_in(Script().tool("AskUserQuestion", asked, "ok", {"answers": {"Which slug?": answer}}).save(root))
     assert shown(block, first_fold(block)) == ["▾ AskUserQuestion", "  Which slug?", f"  → {answer}"]
 

@@ -86,7 +86,50 @@ def test_a_stray_result_does_not_answer_a_later_call_with_its_id(root):
     script = Script().prompt("Go").bash("lost", "stray")
     del script.records[-2]
     rename_calls(script.bash("kept", "own"), "call_0")
-    assert [block.call.output for block in calls_in(script.save(root))] == ["own"]
+    assert [block.call.output for block in calls_in(script.save(root))] == ["stray", "own"]
+
+
+@pytest.fixture
+def stray():
+    script = Script().prompt("Go").bash("lost", "quince")
+    del script.records[-2]
+    return script
+
+
+def test_a_result_without_a_call_has_a_row_in_its_place(root, stray):
+    blocks = blocks_in(stray.reply("Seen.").prompt("Thanks").save(root))
+    assert [block.kind for block in blocks] == ["prompt", "tool", "reply", "prompt"]
+    assert (blocks[1].call.name, blocks[1].call.output) == ("Unknown tool", "quince")
+
+
+@pytest.mark.parametrize("name", ["toolu_1", "call_0"])
+def test_a_call_that_is_appended_takes_over_the_row_of_its_result(root, name):
+    script = Script().prompt("Go").bash("late", "quince")
+    swap_last_two(script)
+    rename_calls(script, name)
+    *before, call = lines_of(script)
+    path = saved_as(script, root, b"".join(before))
+    transcript = catch_up(Transcript(thread_of(path)))
+    assert [block.call.name for block in transcript.blocks.values() if block.call] == ["Unknown tool"]
+    append(path, call)
+    assert_as_if_cold(catch_up(transcript))
+    assert [(block.text, block.call.output) for block in calls_in(path)] == [("late", "quince")]
+    assert len(hits("quince")) == 1
+
+
+def test_a_second_result_is_no_stray(root):
+    script = Script().prompt("Go")
+    call = script.call("Bash", {"command": "make"})
+    path = script.result(call, "built").result(call, "built").reply("Done.").save(root)
+    assert [block.text for block in calls_in(path)] == ["make"]
+
+
+def test_a_read_from_the_middle_sees_no_strays(root):
+    script = Script().prompt("Go").bash("make", "built").reply("Done.")
+    path = script.save(root)
+    start = len(b"".join(lines_of(script)[:2])) - 1
+    (update,) = read_all(thread_of(path).source.tail(str(path), start))
+    assert [block.kind for block in update.blocks] == ["reply"]
 
 
 def test_a_workflow_leads_to_all_of_its_agents(root):

@@ -2,16 +2,26 @@
 
 from __future__ import annotations
 
+import math
 import os
+from itertools import takewhile
 
 from sessionview.model import Block, Call, Span
-from sessionview.model.blocks import Remark
-from sessionview.sources.claude import content, tools
+from sessionview.model.blocks import Remark, Sort
+from sessionview.sources.claude import content, questions, tools
 from sessionview.sources.claude.pairing import EarlyResult, Pairing, is_unique
 from sessionview.sources.claude.stream import Stream
 from sessionview.sources.claude.tasks import TaskList
 from sessionview.sources.fields import Record, mapping, mappings, moment, string
 from sessionview.sources.lines import decoded, read_spans
+from sessionview.sources.parser import stand_in
+
+_FOLLOWED_ACTIONS = frozenset(("todo", "question"))
+
+
+def _add_early_remarks(block: Block, call: Call, early: EarlyResult) -> None:
+    call.remarks = [remark for remark, _ in early.remarks]
+    block.spans += [span for _, span in early.remarks]
 
 
 class CallStream(Stream):
@@ -32,35 +42,64 @@ class CallStream(Stream):
     def add_call(self, item: Record, index: int) -> None:
         target, call = tools.begin(string(item.get("name")) or "Tool", item.get("input"))
         name = string(item.get("id"))
-        block_id = name if is_unique(name) else f"{self.original or self.uuid}:{index}:{name}"
-        block = self.block("tool", target, index, call, block_id)
-        early = self.calls.called(name, block)
+        early = self.calls.claim(name, self.uuid) if name in self.calls.early else None
         if early:
-            self._complete_from_earlier(name, block, call, early)
+            self._complete_from_earlier(name, self.block("tool", target, index, call, early.block_id), call, early)
+            return
+        block_id = name if is_unique(name) else f"{self.original or self.uuid}:{index}:{name}"
+        self.calls.waiting.setdefault(name, []).append(self.block("tool", target, index, call, block_id))
 
     def add_result(self, record: Record, item: Record) -> None:
         name = string(item.get("tool_use_id"))
-        block = self.calls.answered(name, record, self.span)
+        block = self.calls.answered(name, record)
         if block and block.call:
             self._complete(name, block, block.call, record, item, self.span)
+        else:
+            self._hold(name, record)
         self.is_prompted = True
         if type(item.get("content")) is list:
             self.open(record)
             content.add_images(self, mappings(item["content"]), f"{self.uuid}:{name}")
 
-    def _complete_from_earlier(self, name: str, block: Block, call: Call, early: EarlyResult) -> None:
+    def _hold(self, name: str, record: Record) -> None:
+        self.open(record)
+        block_id = name if is_unique(name) else f"{self.original or self.uuid}:{name}"
+        source = string(record.get("sourceToolAssistantUUID"))
+        self.calls.hold(name, EarlyResult(self.span, block_id, self.time, self.thread, source, record))
+
+    def _recall(self, name: str, early: EarlyResult) -> tuple[Record, Record]:
+        """An early result's record, and its item in that."""
         record = early.record or decoded(read_spans(self.path, [early.span])[0])
-        for item in mappings(mapping(record.get("message")).get("content")):
-            if item.get("tool_use_id") == name:
-                self._complete(name, block, call, record, item, early.span)
-                self.is_prompted = True
-                return
+        items = mappings(mapping(record.get("message")).get("content"))
+        return record, next((item for item in items if item.get("tool_use_id") == name), {})
+
+    def _complete_from_earlier(self, name: str, block: Block, call: Call, early: EarlyResult) -> None:
+        self._complete(name, block, call, *self._recall(name, early), early.span)
+        _add_early_remarks(block, call, early)
+        self.is_prompted = True
+
+    def show_stray_results(self, until: float = math.inf) -> None:
+        """A call that is written late is still older than its result, so anything newer shows that it is missing."""
+        unshown = self.calls.unshown
+        if self.starts_midway or self.wants:
+            unshown.clear()
+        for name in list(takewhile(lambda name: unshown[name].time <= until, unshown)):
+            stray = unshown.pop(name)
+            held = self.calls.early.get(name)
+            record, item = self._recall(name, held if held and held.span == stray.span else stray)
+            block = stand_in(stray.block_id, stray.time, stray.span, string(record.get("uuid")))
+            block.thread = stray.thread
+            block.inherited = self.inherited
+            if block.call:
+                tools.finish(block, block.call, item, {})
+                _add_early_remarks(block, block.call, stray)
+            self.changed(block)
 
     def _complete(self, name: str, block: Block, call: Call, record: Record, item: Record, span: Span) -> None:
         details = mapping(record.get("toolUseResult"))
         tools.finish(block, call, item, details)
-        if call.action == "todo" and call.name != "TodoWrite" and not block.failed:
-            self.tasks.apply(block, call, details)
+        if call.action in _FOLLOWED_ACTIONS and not block.failed:
+            self._follow(block, call, record, span)
         if call.output and call.output.startswith("<persisted-output>"):
             call.overflow = os.path.join(self.home, "tool-results", tools.persisted_name(call.output, details))
         if call.status == tools.IN_BACKGROUND:
@@ -75,19 +114,36 @@ class CallStream(Stream):
         self.answered(block, record)
         self.changed(block)
 
+    def _follow(self, block: Block, call: Call, record: Record, span: Span) -> None:
+        """Take from a result what reaches beyond its call: the user's own answers, or the state of the task list."""
+        details = mapping(record.get("toolUseResult"))
+        if call.action == "question":
+            for number, words in enumerate(questions.typed_answers(mapping(call.input), details)):
+                self._add_words("answer", words, f"{block.id}:answer{number}", record, [block.spans[0], span])
+        elif call.name != "TodoWrite":
+            self.tasks.apply(block, call, details)
+
     def _add_feedback(self, refused: Block, words: str, record: Record, span: Span) -> None:
         """Refusing one of several parallel calls refuses them all, with the same words."""
         if not words or (self.is_prompted and words == self.last_feedback):
             return
         self.last_feedback = words
-        block = self.block("notice", words, name=f"{refused.id}:feedback")
-        block.sort = "feedback"
+        self._add_words("feedback", words, f"{refused.id}:feedback", record, [refused.spans[0], span])
+
+    def _add_words(self, sort: Sort, words: str, name: str, record: Record, spans: list[Span]) -> None:
+        """What the user typed into a call's dialog."""
+        block = self.block("notice", words, name=name)
+        block.sort = sort
         block.time = moment(record.get("timestamp")) or block.time
-        block.spans = [refused.spans[0], span]
+        block.spans = spans
 
     def add_remark(self, name: str, remark: Remark) -> bool:
         """Put what a hook said on the call that it concerns. False if there is no such call."""
         block = self.calls.concerned(name)
+        early = None if block or self.starts_midway else self.calls.early.get(name)
+        if early and name not in self.calls.known:
+            self.calls.hold(name, early._replace(remarks=(*early.remarks, (remark, self.span))))
+            return True
         call = self._whole_call(block) if block else None
         if not block or not call:
             return False

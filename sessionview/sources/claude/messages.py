@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
 
-from sessionview.sources.claude.wrappers import MESSAGE_TAGS, REPORT_TAGS, Wrapper, tagged, wrappers
+from sessionview.sources.claude.wrappers import MESSAGE_TAGS, REPORT_TAGS, Wrapper, is_lead_in, tagged, wrappers
 from sessionview.sources.fields import Record, string
 from sessionview.sources.lines import decoded
 from sessionview.text import as_json
 
 _SENDER_ATTRIBUTES = ("from-name", "teammate_id", "name", "source", "from")
+_BETWEEN_EVENTS = re.compile(r"</event>\s*+<event>")
 _ENVELOPE_FIELDS = ("type", "from", "timestamp")
 
 
@@ -36,6 +38,12 @@ def messages(text: str, origin: Record) -> list[str]:
     notices = [_message(wrapper, origin) for wrapper in found]
     notices[0] += _remark_before(text, found[0])
     return notices
+
+
+def gist(notice: str) -> str:
+    """What a message is about: its summary, or else its text."""
+    headline, _, body = notice.partition("\n")
+    return headline.partition(": ")[2] or body
 
 
 def _message(wrapper: Wrapper, origin: Record) -> str:
@@ -65,10 +73,12 @@ def reports(text: str) -> list[Report]:
 
 def _report(inside: str) -> Report:
     status = _header(inside, "status")
+    before_result = inside.partition("<result>")[0]
     result = _unescaped(tagged(inside, "result")).strip()
     if structured := result.startswith("{") and decoded(result):
         result = f"```json\n{as_json(structured)}\n```"
-    body = result or _unescaped(tagged(inside, "event")).strip() or ("" if "<" in inside else inside.strip())
+    events = (_unescaped(event).strip() for event in _BETWEEN_EVENTS.split(tagged(before_result, "event")))
+    body = "\n".join(filter(None, [*events, result])) or ("" if "<" in inside else inside.strip())
     headline = _one_line(_header(inside, "summary")) or f"Background task {status}".strip()
     task = _header(inside, "task-id")
     return Report(f"{headline}\n{body}".strip(), task, _header(inside, "tool-use-id"), status, bool(result))
@@ -82,8 +92,7 @@ def _header(inside: str, tag: str) -> str:
 def _remark_before(text: str, wrapper: Wrapper) -> str:
     """What precedes a wrapper, unless it is one of the client's lead-ins."""
     lead = text[: wrapper.start].strip()
-    is_clients = lead.startswith("[") or (lead.endswith(":") and "\n" not in lead)
-    return f"\n\n{lead}" if lead and not is_clients else ""
+    return f"\n\n{lead}" if lead and not is_lead_in(lead) else ""
 
 
 def _unescaped(text: str) -> str:

@@ -11,7 +11,8 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from sessionview.model import Block, Call, Span
-from sessionview.sources.fields import Record, string
+from sessionview.model.blocks import Remark
+from sessionview.sources.fields import Record
 
 RECENT_CALLS = 40
 """A hook writes soon after the result that it concerns, though the results of parallel calls may lie between."""
@@ -21,10 +22,15 @@ class EarlyResult(NamedTuple):
     """A result that was written before its call."""
 
     span: Span
+    block_id: str
+    """That of its call, should it come, and of the row that stands in until then."""
+    time: float
+    thread: str
     source: str
     """The uuid of the call's record, if the result names it."""
     record: Record | None
     """None after pickling."""
+    remarks: tuple[tuple[Remark, Span], ...] = ()
 
 
 def is_unique(name: str) -> bool:
@@ -38,25 +44,34 @@ class Pairing:
     def __init__(self) -> None:
         self.waiting: dict[str, list[Block]] = {}
         self.early: dict[str, EarlyResult] = {}
+        self.unshown: dict[str, EarlyResult] = {}
+        """The early results that have no row yet."""
+        self.known: set[str] = set()
+        """The calls that have been answered. A second result for one of them is no stray."""
         self.recent: deque[tuple[str, Block]] = deque(maxlen=RECENT_CALLS)
         self.background: dict[str, Block] = {}
         """Answered, but still running. By their own id, and by that of their task."""
 
-    def called(self, name: str, block: Block) -> EarlyResult | None:
-        """Take in a call, and return its result if that came first."""
-        if name in self.early:
-            early = self.early.pop(name)
-            if is_unique(name) or early.source in ("", block.node):
-                return early
-        self.waiting.setdefault(name, []).append(block)
-        return None
+    def hold(self, name: str, result: EarlyResult) -> None:
+        self.early[name] = result
+        if name not in self.known:
+            self.unshown[name] = result._replace(record=None)
 
-    def answered(self, name: str, record: Record, span: Span) -> Block | None:
+    def claim(self, name: str, node: str) -> EarlyResult | None:
+        """The early result with this id, if it answers the call in the record `node`."""
+        early = self.early.pop(name)
+        if not is_unique(name) and early.source not in ("", node):
+            return None
+        self.unshown.pop(name, None)
+        self.known.add(name)
+        return early
+
+    def answered(self, name: str, record: Record) -> Block | None:
         """Take in a result, and return its call if that came first."""
         blocks = self.waiting.pop(name, None)
         if not blocks:
-            self.early[name] = EarlyResult(span, string(record.get("sourceToolAssistantUUID")), record)
             return None
+        self.known.add(name)
         if len(blocks) == 1:
             return blocks[0]
         source = record.get("sourceToolAssistantUUID") or record.get("parentUuid")

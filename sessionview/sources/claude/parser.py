@@ -127,6 +127,8 @@ class ClaudeParser(events.EventStream):
         if "requestSessionId" in record:
             self.made_in(record["requestSessionId"])
         self.open(record)
+        if self.calls.unshown:
+            self.show_stray_results(self.time)
         items = message.get("content")
         model = message.get("model")
         is_clients = model == "<synthetic>" or record.get("isApiErrorMessage")
@@ -204,6 +206,7 @@ class ClaudeParser(events.EventStream):
         if not (is_summary or record.get("isMeta") or self.thread):
             self._note_setting(record)
         self.open(record)
+        self.show_stray_results()
         if is_summary:
             self.add_summary(joined(items))
             return

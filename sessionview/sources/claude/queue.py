@@ -10,6 +10,7 @@ from collections import Counter
 
 from sessionview.model import Block
 from sessionview.sources.fields import Record, joined
+from sessionview.sources.lines import decoded
 from sessionview.sources.titles import HOUSEKEEPING_COMMANDS
 
 _ABSORBED = "absorbed_mid_turn"
@@ -54,6 +55,8 @@ class InputQueue:
         text = _text(content)
         if text.partition(" ")[0] in HOUSEKEEPING_COMMANDS:
             # It is for the client, which records it when it runs.
+            return None
+        if text.startswith("{") and "task_id" in decoded(text):
             return None
         if not self._attached[text]:
             return content

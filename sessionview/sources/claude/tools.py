@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
-from sessionview.model import Action, Block, Call, Mark
+from sessionview.model import Action, Block, Call
 from sessionview.model.blocks import Commit
 from sessionview.sources import git
-from sessionview.sources.claude import edits
+from sessionview.sources.claude import edits, questions
 from sessionview.sources.claude.content import result_text
 from sessionview.sources.claude.tasks import MARKS
 from sessionview.sources.claude.wrappers import tagged, without_reminders
@@ -45,7 +45,9 @@ _UNKNOWN_TOOL: tuple[Action, str] = ("other", "")
 _EXIT_CODE = re.compile(r"Exit code (\d+)")
 _SAVED_TO = re.compile(r"saved to: (.+)")
 _REFUSALS = ("The user doesn't want to", "Permission for this tool use was denied", "The agent proposed a plan that")
-_BEFORE_FEEDBACK = re.compile(r"(?:To tell you how to proceed, t|T)he user said:\s*")
+_BEFORE_FEEDBACK = re.compile(
+    r"(?:To tell you how to proceed, t|T)he user (?:said|provided the following reason for the rejection):\s*"
+)
 _AFTER_FEEDBACK = "\n\nNote: The user's next message"
 _CLIENTS_FEEDBACK = "The user wants to clarify these questions"
 
@@ -73,7 +75,7 @@ def begin(name: str, given: object) -> tuple[str, Call]:
         call.body = string(arguments.get("plan"))
         target = plan_title(call.body)
     elif action == "question":
-        call.items = _questions(arguments, {})
+        call.items = questions.items(arguments, {})
     return target, call
 
 
@@ -90,7 +92,7 @@ def finish(block: Block, call: Call, result: Record, details: Record) -> None:
     elif call.action == "agent":
         _finish_agent(block, call, details)
     elif call.action == "question":
-        call.items = _questions(mapping(call.input), mapping(details.get("answers")))
+        call.items = questions.items(mapping(call.input), details)
     elif call.action == "plan" and not call.body:
         call.body = string(details.get("plan"))
         block.text = plan_title(call.body)
@@ -164,21 +166,3 @@ def persisted_name(output: str, details: Record) -> str:
 
 def _base_name(path: str) -> str:
     return path.replace("\\", "/").rpartition("/")[2]
-
-
-def _questions(arguments: Record, answers: Record) -> list[tuple[Mark, str]]:
-    items: list[tuple[Mark, str]] = []
-    for question in mappings(arguments.get("questions")):
-        asked = string(question.get("question"))
-        items.append(("heading", asked))
-        answer = string(answers.get(asked))
-        matched = False
-        for option in mappings(question.get("options")):
-            label = string(option.get("label"))
-            chosen = bool(label) and f", {label}, " in f", {answer}, "
-            matched = matched or chosen
-            text = " — ".join(filter(None, (label, string(option.get("description")))))
-            items.append(("chosen" if chosen else "open", text))
-        if answer and not matched:
-            items.append(("chosen", answer))
-    return items

@@ -10,7 +10,7 @@ from sessionview.model import Action, Block, Call, Span
 from sessionview.sources.claude import content, messages
 from sessionview.sources.claude.calls import CallStream
 from sessionview.sources.claude.queue import InputQueue
-from sessionview.sources.claude.wrappers import Meaning, classify
+from sessionview.sources.claude.wrappers import Meaning, classify, is_lead_in, unwrapped
 from sessionview.sources.fields import Record, joined, mapping, mappings, string
 
 
@@ -41,6 +41,7 @@ class Speaker(NamedTuple):
 
 
 UNKNOWN_SPEAKER = Speaker({})
+_KEY_HINT = " (ctrl+o to see full summary)"
 
 
 class _Hidden(NamedTuple):
@@ -49,6 +50,20 @@ class _Hidden(NamedTuple):
     text: str
     uuid: str
     span: Span
+
+
+def _is_text(item: Record) -> bool:
+    return string(item.get("type")) in ("", "text")
+
+
+def _rejoined(items: list[Record], speaker: Speaker) -> list[Record]:
+    """A lead-in, the wrapper that it announces and the advice after that are one text, even as several items."""
+    texts = [string(item.get("text")).strip() for item in items if _is_text(item)]
+    if len(texts) < 2 or speaker.kind == "human" or not is_lead_in(texts[0]):
+        return items
+    if classify(texts[1], is_human=False)[0] not in ("message", "report"):
+        return items
+    return [{"text": "\n".join(texts)}, *(item for item in items if not _is_text(item))]
 
 
 class TypedStream(CallStream):
@@ -141,9 +156,11 @@ class TypedStream(CallStream):
 
     def _add_message(self, given: object, speaker: Speaker) -> list[Block]:
         """Add a message's blocks. Returns them, less its images."""
-        items = [{"text": given}] if type(given) is str else mappings(given)
+        items = [{"text": given}] if type(given) is str else _rejoined(mappings(given), speaker)
         first_new = len(self.unanswered)
-        texts = [self.add_text(string(item["text"]), at, speaker) for at, item in enumerate(items, 1) if "text" in item]
+        texts = [
+            self.add_text(string(item.get("text")), at, speaker) for at, item in enumerate(items, 1) if _is_text(item)
+        ]
         text = "\n\n".join(filter(None, texts))
         has_file = any(item.get("type") in ("image", "document") for item in items)
         if text or (has_file and speaker.may_be_user):
@@ -151,22 +168,30 @@ class TypedStream(CallStream):
         blocks = self.unanswered[first_new:]
         content.add_images(self, items, f"{self.uuid}:0")
         for index, item in enumerate(items, 1):
-            if "text" not in item and item.get("type") not in ("image", "text"):
+            if not _is_text(item) and item.get("type") != "image":
                 content.add_other(self, item, index)
         return blocks
 
     def add_text(self, raw: str, index: int, speaker: Speaker) -> str:
         """Returns the text if it is part of a prompt, and adds a block for it if it is anything else."""
         meaning, text = classify(raw, is_human=speaker.kind == "human")
-        if meaning == "prompt" and speaker.may_be_user:
+        if meaning == "schedule" or (self.schedule and self._is_fired(self.schedule, meaning, text, speaker)):
+            self._scheduled(text, index)
+        elif meaning == "prompt" and speaker.may_be_user:
             return text
-        if meaning == "prompt":
+        elif meaning == "prompt":
             self._from_elsewhere(text, index, speaker)
         elif meaning == "context":
             self._hide(raw)
         elif not (speaker.is_meta and meaning in ("command", "output")):
             self._wrapped(meaning, text, index, speaker)
         return ""
+
+    def _is_fired(self, schedule: Block, meaning: Meaning, text: str, speaker: Speaker) -> bool:
+        """Whether this is what a schedule sent: a command that was not typed, or the prompt that it announced."""
+        if meaning == "command" and not speaker.may_be_user:
+            return True
+        return speaker.kind != "human" and schedule.text.endswith(f"\n{text}")
 
     def _from_elsewhere(self, text: str, index: int, speaker: Speaker) -> None:
         """Plain text that its record says is not the user's."""
@@ -181,7 +206,7 @@ class TypedStream(CallStream):
 
     def _hide(self, text: str) -> None:
         if text.strip() and not self.is_prompted and not self.thread:
-            self.hidden = _Hidden(text.strip(), self.uuid, self.span)
+            self.hidden = _Hidden(unwrapped(text.strip()), self.uuid, self.span)
 
     def _wrapped(self, meaning: Meaning, text: str, index: int, speaker: Speaker) -> None:
         if meaning == "command":
@@ -200,6 +225,7 @@ class TypedStream(CallStream):
         else:
             for number, message in enumerate(messages.messages(text, speaker.origin)):
                 self._caused(self.notice("message", message, index, number))
+                self.note_errand(messages.gist(message))
 
     def _hook_feedback(self, text: str, index: int) -> None:
         """It takes the place of a notice just before it that says the same."""
@@ -226,7 +252,7 @@ class TypedStream(CallStream):
     def _output(self, text: str, index: int) -> None:
         self.facts.busy = False
         if self.command and self.command.call:
-            self.command.call.output = text
+            self.command.call.output = text.replace(_KEY_HINT, "")
             self.command.spans.append(self.span)
             self.changed(self.command)
             self.command = None
@@ -251,6 +277,7 @@ class TypedStream(CallStream):
     def schedule_fired(self, headline: str, prompt: str) -> None:
         text = f"{headline or 'Scheduled prompt'}\n{prompt}".strip()
         self.schedule = self._caused(self.notice("schedule", text))
+        self.note_errand(prompt)
 
     def _scheduled(self, prompt: str, index: int) -> None:
         block = self.schedule or self._caused(self.notice("schedule", "Scheduled prompt", index))
@@ -258,6 +285,7 @@ class TypedStream(CallStream):
         block.text = f"{headline}\n{prompt}"
         block.spans = sorted({*block.spans, self.span})
         self.changed(block)
+        self.note_errand(prompt)
         self.schedule = None
 
     def add_beside_result(self, item: Record, index: int) -> None:

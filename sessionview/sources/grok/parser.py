@@ -124,8 +124,8 @@ class GrokParser(TurnParser):
         index = meta.get("promptIndex")
         if type(index) is int and self.indexes[-1:] != [index]:
             self.indexes.append(index)
+            self.review_held_results()
             self.begin_turn()
-            self.drop_overdue_results()
         if line := string(shown.get("bash_command")):
             self.shell = self.command(line)
             self.growing = None

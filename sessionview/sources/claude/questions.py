@@ -1,0 +1,52 @@
+"""`AskUserQuestion`: the options that the user chose, and the words that they typed."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from sessionview.model import Mark
+from sessionview.sources.fields import Record, mapping, mappings, string, strings
+
+
+class _Answer(NamedTuple):
+    labels: list[str]
+    typed: list[str]
+
+
+def items(arguments: Record, details: Record) -> list[tuple[Mark, str]]:
+    """Questions and their options. What was typed has a block of its own."""
+    found: list[tuple[Mark, str]] = []
+    for question in mappings(arguments.get("questions")):
+        found.append(("heading", string(question.get("question"))))
+        answer = _answer(question, details)
+        for option in mappings(question.get("options")):
+            label = string(option.get("label"))
+            text = " — ".join(filter(None, (label, string(option.get("description")))))
+            found.append(("chosen" if label in answer.labels else "open", text))
+        if answer.typed:
+            found.append(("chosen", "typed below"))
+    return found
+
+
+def typed_answers(arguments: Record, details: Record) -> list[str]:
+    answers = (_answer(question, details) for question in mappings(arguments.get("questions")))
+    return ["\n\n".join(answer.typed) for answer in answers if answer.typed]
+
+
+def _answer(question: Record, details: Record) -> _Answer:
+    """The client joins the labels, and then what was typed, with commas. A note often repeats what was typed."""
+    asked = string(question.get("question"))
+    given = mapping(details.get("answers")).get(asked)
+    rest = (string(given) or ", ".join(strings(given))) + ", "
+    offered = sorted((string(option.get("label")) for option in mappings(question.get("options"))), key=len)
+    labels = []
+    while starting := [label for label in offered if label and rest.startswith(label + ", ")]:
+        label = starting[-1]
+        if not question.get("multiSelect") and rest != label + ", ":
+            break
+        labels.append(label)
+        offered.remove(label)
+        rest = rest.removeprefix(label + ", ")
+    note = string(mapping(mapping(details.get("annotations")).get(asked)).get("notes"))
+    typed = dict.fromkeys((rest.removesuffix(", ").strip(), note.strip()))
+    return _Answer(labels, list(filter(None, typed)))
