@@ -81,9 +81,61 @@ def test_a_value_is_masked_in_its_other_spellings():
     assert masker.count == 2
 
 
-def test_a_plain_word_is_not_masked_inside_others_nor_a_stock_word_elsewhere():
-    masked = Masker().text("A_PASSWORD=sword\nB_PASSWORD=postgres\nsword, swords, postgres")
-    assert masked == f"A_PASSWORD={MASK}\nB_PASSWORD={MASK}\n{MASK}, swords, postgres"
+@pytest.mark.parametrize("value", ["sword", "postgres", "admin", "x9z"])
+def test_a_short_or_stock_value_is_masked_everywhere_but_inside_other_words(value):
+    masked = Masker().text(f"A_PASSWORD={value}\nTry {value}, not {value}s")
+    assert masked == f"A_PASSWORD={MASK}\nTry {MASK}, not {value}s"
+
+
+def test_a_value_that_is_a_name_for_secrets_is_masked_where_it_is_cited():
+    masked = Masker().text('DB_PASS=secret\nIt is secret, or `secret`. A secret goes in {"secret": null}')
+    assert masked == f'DB_PASS={MASK}\nIt is {MASK}, or `{MASK}`. A secret goes in {{"secret": null}}'
+
+
+@pytest.mark.parametrize(
+    "form, value",
+    [
+        ("db:\n  password: @@\n  host: a", "mySecretPassword"),
+        ("db:\n  password: @@", "my.dotted.word"),
+        ("db:\n  password: @@", "a,b;c9"),
+        ("[db]\nuser = a\npassword = @@", "snake_case_word"),
+        ("[mail]\nsecret : @@", "two words"),
+        ("JWT_SECRET = @@", "keyboardcat"),
+        ("SQL_PWD=@@", "Harb0ur(9)"),
+        ('MAIL_KEY="@@"', WORD),
+        ('PASSWORD="@@"', "My Password 1"),
+        ("data:\n  dsn: @@\nkind: Secret\n---\nkind: ConfigMap\ndata:\n  mode: fast", "cG9zdGdyZXM="),
+        ("The password is @@ for now.", WORD),
+        ("The passphrase is @@.", "correct horse battery staple"),
+        ("postgres://app:@@@db:5432/x", "p@ss/w0rd"),
+        ("https://a.invalid/maps?key=@@", "mapkey123"),
+        ("aws configure set aws_secret_access_key @@", "some/Secret+1"),
+    ],
+)
+def test_values_that_look_like_code_or_words_are_known_by_their_place(form, value):
+    assert Masker().text(form.replace("@@", value, 1) + f"\n\nSo {value}.") == (
+        form.replace("@@", MASK, 1) + f"\n\nSo {MASK}."
+    )
+
+
+@pytest.mark.parametrize("form", ["openssl enc -pass pass:@@", "Set-Cookie: remember_token=@@; HttpOnly"])
+def test_a_value_is_known_alone_where_a_wider_stretch_was_masked(form):
+    masker = Masker()
+    masker.text(form.replace("@@", WORD))
+    assert (masker.text(f"So {WORD}."), masker.count) == (f"So {MASK}.", 1)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "login({\n  user,\n  password: newPassword\n})",
+        "import os\npassword = default_password",
+        "The password is never written anywhere else.",
+        "kind: ConfigMap\ndata:\n  mode: fast",
+    ],
+)
+def test_the_same_shapes_in_code_and_sentences_stay_readable(text):
+    assert Masker().text(text) == text
 
 
 @pytest.mark.parametrize("format", SHARED)
@@ -176,7 +228,7 @@ AWKWARD_UNITS = [
         "mysql ",
     ),
     *("sk-", "eyJ", "eyJaaaaaaaaaaaa.", "SG.", "-----BEGIN PRIVATE " + "KEY-----", "| key ", "key,a\n", "\x1b]", "a"),
-    *("KEY=value\n", "\\", " "),
+    *("kind: Secret\ndata:\n", "kind: Secret\ndata:\n a: ", "password is a ", "KEY=value\n", "\\", " "),
 ]
 
 

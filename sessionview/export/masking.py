@@ -76,25 +76,31 @@ class Masker:
         if text in self._found and not named_secret:
             return text
         seen = _UNSEEN.sub("", text)
-        places = _merged(list(secrets.find(seen)))
+        places = list(secrets.find(seen))
         if named_secret and not (places and "\n" in text):
             places = [Extent(0, len(seen))]
-        self._found[text] = []
-        for secret in places:
-            value = seen[secret.start : secret.stop]
-            credential = self._known.add(value, secret.credential or value)
-            self._found[text].append(secret._replace(credential=credential))
+        self._found[text] = self._note(seen, places)
         self._read_unescaped(seen)
         return text
+
+    def _note(self, text: str, places: list[Extent]) -> list[Extent]:
+        """Places that overlap are one credential, and a reply may quote any of them."""
+        noted = []
+        for secret in _merged(places):
+            value = text[secret.start : secret.stop]
+            noted.append(secret._replace(credential=self._known.add(value, secret.credential or value)))
+        for place in places:
+            whole = noted[bisect_right(noted, place.start, key=lambda secret: secret.start) - 1]
+            if place.stop - place.start < whole.stop - whole.start:
+                self._known.add(text[place.start : place.stop], whole.credential)
+        return noted
 
     def _read_unescaped(self, text: str) -> None:
         """Tools often return a file as a JSON string. What it gives away is then masked by its escaped spelling."""
         if "\\n" not in text and '\\"' not in text:
             return
         plain = _JSON_ESCAPE.sub(lambda escape: _UNESCAPED.get(escape[1], escape[1]), text)
-        for secret in _merged(list(secrets.find(plain))):
-            value = plain[secret.start : secret.stop]
-            self._known.add(value, secret.credential or value)
+        self._note(plain, list(secrets.find(plain)))
 
 
 def _merged(found: list[Extent]) -> list[Extent]:

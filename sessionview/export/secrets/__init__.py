@@ -8,12 +8,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from sessionview.export.secrets import commands, named, places, shapes, tables
+from sessionview.export.secrets import commands, manifests, named, places, shapes, tables
 from sessionview.export.secrets.values import Extent
 
 __all__ = ["Extent", "find"]
 
-_FINDERS = (shapes.find, named.find, places.find, commands.find, tables.find)
+_FINDERS = (shapes.find, named.find, places.find, commands.find, tables.find, manifests.find)
 
 
 def find(text: str) -> Iterator[Extent]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from sessionview.export.secrets.names import Meaning, is_secret
+from sessionview.export.secrets.names import Meaning, is_secret, meaning_of
 from sessionview.export.secrets.values import (
     CUE,
     REACH,
@@ -41,6 +41,12 @@ _KEYWORDS = re.compile(
 _TYPE = re.compile(
     r"(?:[A-Z][a-z]*+)*?(?:Str|String|Type|Token|Key|Field|Option|Optional|Bytes|Config|Data)|(?:[uif]|u?int|float)\d\d?"
 )
+_ENDS_IN_BRACKETS = re.compile(r"[A-Z][A-Za-z]*+\d++[a-z]\w*+[(\[{][\w!@#$%^&*]++[)\]}]|\w++\((?:19|20)\d\d\)")
+"""With a digit for a letter, or a year."""
+_PLAIN = re.compile(r"\w++(?:[.,;]\w++)*+")
+_OWNER = re.compile(r"(?:var|local|data|module|env|process|os|config|settings|args|opts|options|props|req|[a-z])\.")
+"""What code reads its values from."""
+_SECTION = re.compile(r"""(?m)(?:^|[\t→])\[[A-Za-z][\w .:"-]{0,60}+\]\r?$""")
 
 
 def value_at(text: str, name: Extent, start: int, meaning: Meaning) -> Extent | None:
@@ -50,11 +56,14 @@ def value_at(text: str, name: Extent, start: int, meaning: Meaning) -> Extent | 
     separator = text[name.stop : start]
     margin = _MARGIN.fullmatch(before)
     is_variable = separator == "=" and text[name.start : name.stop].isupper()
-    value = _rest_of_line(rest, separator, meaning) if margin else _inline(rest, before)
-    if not value or _is_code(value, rest, separator, is_variable, indented=not margin or bool(margin["indent"])):
+    is_chosen = meaning is Meaning.PASSWORD or text[name.start : name.stop].lower().endswith("secret")
+    value = _rest_of_line(rest, separator, meaning, is_chosen) if margin else _inline(rest, before)
+    if not value:
         return None
-    if is_variable and margin and meaning is Meaning.LIKELY and "_" in text[name.start : name.stop]:
-        meaning = Meaning.TOKEN
+    indented = not margin or bool(margin["indent"])
+    is_setting = margin and _is_plain(value) and _is_in_settings(text, name, separator, indented)
+    if not is_setting and _is_code(value, rest, separator, is_variable, indented):
+        return None
     # In a sentence, a colon is followed by more words.
     assigned = bool(margin) or "=" in separator or (meaning is Meaning.PASSWORD and len(rest) <= len(value) + 1)
     if not is_secret(meaning, value, assigned):
@@ -65,8 +74,31 @@ def value_at(text: str, name: Extent, start: int, meaning: Meaning) -> Extent | 
     return Extent(start, stop)
 
 
-def _rest_of_line(rest: str, separator: str, meaning: Meaning) -> str:
-    """A setting on a line of its own may hold spaces, unless a command or a sentence follows it."""
+def starts_line(text: str, name: Extent) -> bool:
+    return bool(_MARGIN.fullmatch(line_before(text, name.start)))
+
+
+def _is_in_settings(text: str, name: Extent, separator: str, indented: bool) -> bool:
+    """Whether a line is one of YAML, INI or properties, as far as the lines above it show."""
+    above = text[max(name.start - REACH, 0) : name.start].rpartition("\n")[0].rstrip()
+    if separator.strip() == ":":
+        return not above.endswith((*",;{([", '"""')) and "Args:" not in above
+    if indented or separator.strip() != "=":
+        return False
+    return separator == "=" or text[name.start : name.stop].isupper() or bool(_SECTION.search(above))
+
+
+def _is_plain(value: str) -> bool:
+    """Whether a word that could be code is, in a settings file, more likely to be meant as it stands."""
+    if not _PLAIN.fullmatch(value) or _KEYWORDS.match(value) or _TYPE.fullmatch(value):
+        return False
+    if "." in value:
+        return not _OWNER.match(value) and meaning_of(value.rpartition(".")[2]) is None
+    return value.lower() not in ("password", "token", "key", "apikey", "api_key") and not value.isupper()
+
+
+def _rest_of_line(rest: str, separator: str, meaning: Meaning, is_chosen: bool) -> str:
+    """A setting on a line of its own may hold spaces if a person chose it, unless a command or a sentence follows."""
     word = _matched(_WORD, rest)
     phrase = _COMMENT.split(rest, maxsplit=1)[0]
     if word in ("#", "//"):
@@ -75,7 +107,7 @@ def _rest_of_line(rest: str, separator: str, meaning: Meaning) -> str:
         return word
     if look_of(word) is Look.RANDOM or meaning is Meaning.POSSIBLE:
         return word
-    is_setting = separator == "=" or (meaning is Meaning.PASSWORD and not has_small_words(phrase))
+    is_setting = separator == "=" or (is_chosen and not has_small_words(phrase))
     if not is_setting:
         return without_punctuation(word) if look_of(word) >= Look.MIXED else ""
     return phrase
@@ -132,12 +164,14 @@ def _is_code(value: str, rest: str, separator: str, is_variable: bool, indented:
 
 def _is_made_up(value: str) -> bool:
     """A password with a bracket in it, as against a call or a list."""
-    return look_of(value) >= Look.MIXED and not re.search(r"""[(\[{<]$|[)\]}>][,;:]?$|["'`.,]|\s""", value)
+    if look_of(value) < Look.MIXED:
+        return False
+    return bool(_ENDS_IN_BRACKETS.fullmatch(value)) or not re.search(r"""[(\[{<]$|[)\]}>][,;:]?$|["'`.,]|\s""", value)
 
 
 def _is_variable(name: str, after: str, separator: str, indented: bool) -> bool:
     """Whether a plain word is a variable's name. In a YAML or INI file it would be the value itself."""
-    if re.match(r"[,;)\]}]| *(?:[|?=+}]|&&|or |if |as )", after) and not re.match(r";\w+ ?\w*=", after):
+    if re.match(r"[,;)\]}]| *(?:[|?=+}]|&&|or |if |as )", after) and not re.match(r";\w++ ?\w*+=", after):
         return True
     words = words_of(name)
     says_secret = any(CUE.match(word) for word in words)

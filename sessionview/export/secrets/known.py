@@ -14,13 +14,13 @@ from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
 
 from sessionview.export.secrets.values import Extent, Look, look_of, starts_word, without_punctuation
 
-SHORTEST_SOUGHT = 4
-"""A shorter value is masked only where it is given as a secret. Elsewhere it is almost always something else."""
-_STOCK_WORDS = re.compile(
-    r"(?i)pass|passwd|password|secret|token|test|testing|user|admin|root|guest|postgres|mysql|redis|example|default"
-    r"|dummy|fake|value|wrong|invalid|local|demo"
-)
-"""The same goes for these. Masking every "postgres" on a page would also tell the reader what the password is."""
+SHORTEST_PART = 4
+"""A shorter line of a value, or start of one, is almost always something else."""
+_OWN_NAMES = re.compile(r"(?i)pass|passwd|password|secret|token")
+"""A page that has one of these as a value has it as a name too, where masking it would tell what the value is."""
+_CITING = ("`", '"', "'", "“", "**", " is ", " was ", " to ", "=", ": ")
+_GIVEN_A_VALUE = re.compile(r"""\\?["'`*]{0,2} ?[:=]""")
+_NAME_GOES_ON = re.compile(r"[_./-]\w")
 
 
 class KnownSecrets:
@@ -36,7 +36,7 @@ class KnownSecrets:
         """Returns the credential that the value counts as, which may be one that it only spells differently."""
         credential = self._credentials.get(value, credential)
         for spelling in _spellings(value):
-            is_sought = len(spelling) >= SHORTEST_SOUGHT and not _STOCK_WORDS.fullmatch(spelling)
+            is_sought = len(spelling) >= SHORTEST_PART or spelling == value
             if is_sought and spelling not in self._credentials:
                 self._credentials[spelling] = credential
                 self._search = None
@@ -51,14 +51,14 @@ class KnownSecrets:
             self._search = BytesAhoCorasick(patterns, MatchKind.LeftmostLongest, Implementation.ContiguousNFA)
         for number, start, stop in self._search.find_matches_as_indexes(_one_byte_each(text)):
             spelling = self._spellings[number]
-            if text[start:stop] == spelling and not _is_inside_word(text, start, stop):
+            if text[start:stop] == spelling and _is_the_value(text, start, stop):
                 yield Extent(start, stop, self._credentials[spelling])
 
     def start_at_end_of(self, text: str) -> str:
         """The start of a secret with which this text ends."""
         for word in re.finditer(r"(?<![^\W_])\S", text):
             tail = text[word.start() :]
-            could_be_cut = len(tail) >= SHORTEST_SOUGHT and not tail.isalpha()
+            could_be_cut = len(tail) >= SHORTEST_PART and not tail.isalpha()
             if could_be_cut and any(spelling.startswith(tail) for spelling in self._credentials):
                 return tail
         return ""
@@ -95,9 +95,14 @@ def _spellings(value: str) -> set[str]:
     return spellings
 
 
-def _is_inside_word(text: str, start: int, stop: int) -> bool:
-    """A short or plain value is left alone where it is only a part of a longer word or number."""
+def _is_the_value(text: str, start: int, stop: int) -> bool:
+    """A short or plain value is left alone where it is only a part of a longer word, name or number."""
     value = text[start:stop]
     if len(value) >= 12 or look_of(value) >= Look.MIXED:
+        return True
+    is_own_name = _OWN_NAMES.fullmatch(value)
+    if is_own_name and (_GIVEN_A_VALUE.match(text, stop) or not text.endswith(_CITING, 0, start)):
         return False
-    return not starts_word(text, start) or text[stop : stop + 1].isalnum()
+    if (is_own_name or len(value) <= SHORTEST_PART) and _NAME_GOES_ON.match(text, stop):
+        return False
+    return starts_word(text, start) and not text[stop : stop + 1].isalnum()

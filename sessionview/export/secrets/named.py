@@ -131,6 +131,8 @@ def _assigned(text: str, name: Extent, start: int, meaning: Meaning) -> list[Ext
         return []
     if _PASS_AS_NOUN.match(text, name.start):
         meaning = Meaning.PASSWORD
+    if meaning is Meaning.LIKELY and _is_in_env_file(text, name, start):
+        meaning = Meaning.TOKEN
     if next_line := _ALONE_ON_NEXT_LINE.match(text, start):
         return _judged(text, Extent(*next_line.span(1)), meaning, assigned=False)
     if value := quoted_at(text, start):
@@ -147,6 +149,13 @@ def _assigned(text: str, name: Extent, start: int, meaning: Meaning) -> list[Ext
         start += 1
     value = bare.value_at(text, name, start, meaning)
     return [value] if value else []
+
+
+def _is_in_env_file(text: str, name: Extent, start: int) -> bool:
+    """There `MAIL_KEY=` is given a secret, whereas a constant in code mostly names an entry."""
+    spelled = text[name.start : name.stop]
+    is_variable = spelled.isupper() and "_" in spelled and text[name.stop : start] == "="
+    return is_variable and bare.starts_line(text, name)
 
 
 def _ends_a_string(text: str, place: int) -> bool:

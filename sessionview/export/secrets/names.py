@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from enum import Enum
 from functools import lru_cache
 
@@ -29,6 +30,7 @@ _POSSIBLE = _set(
 _SECRET_KEYS = _set(
     "api access secret private priv master signing encryption encrypt crypto license licence app application auth"
     " account client deploy hmac aes jwt shared preshared subscription service admin webhook consumer recovery unseal"
+    " cipher secure security activation product ssh gpg wifi wpa stripe openai anthropic aws sendgrid mailgun"
 )
 _PLAIN_KEYS = _set(
     "public pub publishable cache sort primary foreign partition query idempotency group row map hash index lookup"
@@ -45,6 +47,8 @@ _DESCRIPTIONS = _set(
     " budget index stdin go py js ts tsx rs md json yaml yml txt sh rb java test rounds source scope"
     " status strategy manager input"
 )
+_MADE_UP = re.compile(r"[^\W_](?:[^\W_]|[!@#$%^&*]){7,}+")
+"""Without the marks that join the words of a name."""
 
 
 @lru_cache(4096)
@@ -100,7 +104,7 @@ def is_secret(meaning: Meaning, value: str, assigned: bool = True) -> bool:
         return len(value) >= fewest_digits.get(meaning, 16)
     look = look_of(value)
     if meaning is Meaning.POSSIBLE:
-        return look is Look.RANDOM or (assigned and look is Look.MIXED and value.isalnum() and len(value) >= 10)
+        return look is Look.RANDOM or (assigned and look is Look.MIXED and bool(_MADE_UP.fullmatch(value)))
     if meaning is Meaning.LIKELY or not assigned:
         return look >= Look.MIXED
     return look >= Look.WORDS

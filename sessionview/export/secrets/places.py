@@ -24,12 +24,15 @@ _HOST = r"[\w.\[(/$<{-]"
 _PLACES = (
     # The last `@` before the path ends a password, which may hold `@`, `/` or `#` itself.
     Place(
-        rf"""://[^\s/:"'`]{{0,100}}+:(?!\d{{1,5}}[/?#,])(@?[^\s"`@]{{1,200}}+(?:@[^\s"'`@/,]{{0,60}}+(?=@))*+)@{_HOST}"""
+        r"""://[^\s/:"'`]{0,100}+:(?!\d{1,5}[/?#,])"""
+        rf"""(@?[^\s"`@]{{1,200}}+(?:@(?:[^\s"'`@/,]{{0,60}}+(?=@)|[^\s"'`@.:,]{{0,60}}+(?<!/)(?=@)))*+)@{_HOST}"""
     ),
     Place(r"://([\w.~%-]{16,200}+)(?::|:x-oauth-basic)?@", Look.RANDOM),
     Place(r""":([^\s:"'`]{3,100}?)@(?:tcp|unix)\("""),
     Place(r"jdbc:oracle:\w{1,8}:\w{1,40}/([^\s@]{1,100}+)@"),
-    Place(r"sig(?<=[?&;-]sig)(?:nature)?=([\w%+/=-]++)", Look.RANDOM),
+    Place(r"sig(?<=[?&;-]sig)(?:nature)?=([\w%+/=-]++)", Look.MIXED),
+    Place(r"key=(?<=[?&]key=)([\w%+/=.-]++)", Look.MIXED),
+    Place(r"configure set \w{0,40}(?:secret_access_key|session_token) (\S++)"),
     Place(r"code=(?<=[?&]code=)([\w%+/=.-]++)", Look.RANDOM),
     Place(r"hooks\.slack\.com/(?:services|workflows|triggers)/([\w/]++)", Look.MIXED),
     Place(r"/api/webhooks/\d{1,30}/([\w-]++)", Look.RANDOM),

@@ -5,7 +5,16 @@ from __future__ import annotations
 import re
 
 from sessionview.export.secrets.names import Meaning, is_secret
-from sessionview.export.secrets.values import REACH, Extent, Look, line_before, look_of, quoted_at, without_punctuation
+from sessionview.export.secrets.values import (
+    REACH,
+    Extent,
+    Look,
+    has_small_words,
+    line_before,
+    look_of,
+    quoted_at,
+    without_punctuation,
+)
 
 _OWNER = r"(?: (?:for|of|on|to|in|from|I|we|you)(?: [^\s:=]{1,40}+){1,5}?| \([^()\n]{1,40}\))"
 _CHANGED = r"(?: (?:re)?set to| changed to)"
@@ -37,8 +46,15 @@ _DESCRIPTION = re.compile(
     r"(?i)\w*(?:ed|ing|ly|ble|ive|al|ous|less|ent|ect|lid|ory|ary|where)|wrong|blank|empty|secret|strong|secure|unknown"
     r"|hidden|there|right|weak|short|stale|unset|different|below|above|public|private|unique|random|enough|shown|given"
     r"|taken|chosen|written|forgotten|stolen|broken|reset|plaintext|default|stored|sha\d+|base64|argon2\w*|pbkdf2"
+    r"|always|unsafe|insecure|neither|either|longer|shorter|simple|common|bcrypt|drawn|thrown"
 )
 """Words that say what a password is like, as in "the password is incorrect"."""
+_GRAMMAR = re.compile(
+    r"\w{3,}(?:ed|ly)|being|too|very|so|now|still|just|also|never|always|only|then|than|but|when|what|while|because"
+    r"|since|after|before|via|over|under|inside|again|here|please|you|we|my|one|same|more|less|set|sent|read|kept|used"
+)
+_PHRASE = re.compile(r"[a-z]{2,20}+(?: [a-z]{2,20}+){3,7}+(?=[.,;!]|$)", re.MULTILINE)
+_CLAUSE_END = re.compile(r"$| (?:for|and|but|if|so|until|on|btw|[-–—]) | \(", re.MULTILINE)
 
 
 def value_of(text: str, name: Extent, meaning: Meaning) -> Extent | None:
@@ -107,12 +123,25 @@ def _told(text: str, start: int, meaning: Meaning) -> Extent | None:
     word = _word_at(text, start)
     value = without_punctuation(word).removesuffix("?")
     stop = start + len(value)
-    ends_clause = word != value or text[stop : stop + 1] in ("", "\n")
+    ends_clause = word != value or bool(_CLAUSE_END.match(text, stop))
     follows_verb = text.endswith((" is ", " is: ", " was ", " now "), 0, start)
+    if meaning is Meaning.PASSWORD and follows_verb and (phrase := _pass_phrase(text, start)):
+        return phrase
     is_plain_password = meaning is Meaning.PASSWORD and ends_clause and follows_verb and len(value) >= 6
     if is_plain_password and not _DESCRIPTION.fullmatch(value) and re.fullmatch(r"\w+|\w+(?:-\w+){2,}", value):
         return Extent(start, stop) if is_secret(meaning, value) else None
     return Extent(start, stop) if _is_told_secret(meaning, value) else None
+
+
+def _pass_phrase(text: str, start: int) -> Extent | None:
+    """Several words that make no sentence."""
+    phrase = _PHRASE.match(text, start)
+    if not phrase or has_small_words(phrase[0]):
+        return None
+    words = phrase[0].split()
+    if sum(bool(_DESCRIPTION.fullmatch(word)) for word in words) > 1 or any(map(_GRAMMAR.fullmatch, words)):
+        return None
+    return Extent(*phrase.span())
 
 
 def _after_space(text: str, start: int, meaning: Meaning, name: str, is_setting: bool) -> Extent | None:

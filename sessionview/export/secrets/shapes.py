@@ -68,7 +68,7 @@ _PRIVATE_KEY = re.compile(
     r"(?s)(?:-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----|Private-Lines: \d+)"
     r"((?:(?:(?!-----).){0,120}?[A-Za-z0-9+/]{30,}+=*)++(?:.{0,80}?-----END)?)"
 )
-_KEY_LINE = re.compile(r"(?:\\[nr])*+([A-Za-z0-9+/]++=*+)")
+_KEY_LINE = re.compile(r"(?:\\[nr]){0,4}+([A-Za-z0-9+/]++=*+)")
 _SHORT_LAST_LINE = re.compile(r"(?:\n|\\n)[\d \t→+-]{0,20}+([A-Za-z0-9+/]{1,11})[\s\d→]{0,20}(?:\\n)?-----END\Z")
 SHORTEST_KEY_LINE = 12
 

@@ -54,7 +54,7 @@ _REFERENCE = re.compile(
 )
 _PLACEHOLDER = re.compile(
     r"(?i)\.\.\.|…|\*\*\*|•••|xxxx|(?:^|[_-])xxx$|redacted|masked|placeholder|^your[a-z_ -]*$|[_ -]here$"
-    r"|\$\{|\{\{|<[a-z_ -]+>(?![^\W_])"
+    r"|\$\{|\{\{|<[a-z_ -]+>(?![^\W_])|^[a-z]{2,4}[_-]$"
 )
 _LOCATION = re.compile(
     r"(?:~|\.\.?)/|/[a-z][a-z._-]*+(?:/|$)|/Users/|[A-Z]:\\|[a-z]+://"
@@ -83,7 +83,7 @@ def look_of(value: str) -> Look:
     if _is_harmless(value):
         return Look.HARMLESS
     if " " in value:
-        return Look.HARMLESS if _MESSAGE.match(value) else Look.WORDS
+        return Look.HARMLESS if _is_message(value) else Look.WORDS
     if _is_random(value):
         return Look.RANDOM
     has_letter = any(map(str.isalpha, value))
@@ -97,6 +97,11 @@ def _is_harmless(value: str) -> bool:
     if _VARIABLE.fullmatch(value) and CUE.search(value.lower()):
         return True
     return any((_REFERENCE.match(value), _PLACEHOLDER.search(value), _LOCATION.match(value), _NOTHING.fullmatch(value)))
+
+
+def _is_message(phrase: str) -> bool:
+    ends_like_password = phrase[-1].isdigit() or bool(_SYMBOL.search(phrase[:-1]))
+    return bool(_MESSAGE.match(phrase)) and (has_small_words(phrase) or not ends_like_password)
 
 
 def has_small_words(value: str) -> bool:
