@@ -94,8 +94,9 @@ class HtmlPage:
         is_open = first_fold(block) != "closed" or block.id == excerpt.focus
         if block.kind == "prompt":
             return self._prompt(excerpt, block)
-        if block.sort == "feedback":
-            return f'<section class="prompt feedback"><time>{wording.FEEDBACK}</time>{_as_typed(block.text)}</section>'
+        if block.sort in wording.TYPED:
+            label = wording.TYPED[block.sort]
+            return f'<section class="prompt feedback"><time>{label}</time>{_as_typed(block.text)}</section>'
         if block.kind == "reply":
             return self._prose(block.text, "reply")
         if block.kind == "thinking":

@@ -40,8 +40,8 @@ def _block(block: Block, cwd: str) -> Iterator[str]:
         yield f"## Prompt · {words.stamp(block.time)}" if block.time else "## Prompt"
         if block.text.strip():
             yield quoted(to_markdown(block.text) if block.sort == "plan" else _as_typed(block.text))
-    elif block.sort == "feedback":
-        yield f"**{wording.FEEDBACK}**"
+    elif block.sort in wording.TYPED:
+        yield f"**{wording.TYPED[block.sort]}**"
         yield quoted(_as_typed(block.text))
     elif block.kind == "reply":
         yield to_markdown(block.text)

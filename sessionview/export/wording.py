@@ -12,7 +12,8 @@ from sessionview.text import one_line
 REWOUND = "Rewound: the conversation went on without this"
 INHERITED = "Inherited from the session that this one was forked from"
 FOCUS = "The block asked for"
-FEEDBACK = "Refused, saying"
+TYPED = {"feedback": "Refused, saying", "answer": "Answered"}
+"""By sort, the label of a notice that the user typed."""
 
 TITLE_LENGTH = 100
 

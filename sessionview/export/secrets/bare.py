@@ -6,7 +6,6 @@ import re
 
 from sessionview.export.secrets.names import Meaning, is_secret, meaning_of
 from sessionview.export.secrets.values import (
-    CUE,
     REACH,
     Extent,
     Look,
@@ -39,13 +38,17 @@ _KEYWORDS = re.compile(
     r"(?:await|new|func|function|async|lambda|not|typeof|if|match|try|yield|require|self|this|unknown|object|mut)\b"
 )
 _TYPE = re.compile(
-    r"(?:[A-Z][a-z]*+)*?(?:Str|String|Type|Token|Key|Field|Option|Optional|Bytes|Config|Data)|(?:[uif]|u?int|float)\d\d?"
+    r"(?:[A-Z][a-z]*+)*?(?:Str|String|Type|Token|Key|Field|Option|Optional|Bytes|Config|Data|Kind|Credentials?)"
+    r"|(?:[uif]|u?int|float)\d\d?|Uint8Array|Buffer"
 )
 _ENDS_IN_BRACKETS = re.compile(r"[A-Z][A-Za-z]*+\d++[a-z]\w*+[(\[{][\w!@#$%^&*]++[)\]}]|\w++\((?:19|20)\d\d\)")
 """With a digit for a letter, or a year."""
+_OWN_NAMES = ("password", "passwd", "pass", "pwd", "pw", "passphrase", "secret", "token", "key", "apikey", "auth", "creds")
 _PLAIN = re.compile(r"\w++(?:[.,;]\w++)*+")
 _OWNER = re.compile(r"(?:var|local|data|module|env|process|os|config|settings|args|opts|options|props|req|[a-z])\.")
 """What code reads its values from."""
+_PARAMETER_BEFORE = re.compile(r"(?:[?&]|--|(?: -[eo]| --[a-z-]{3,20}+) (?:\w{1,30}+=\w{1,60}+,){0,4})$")
+"""What shows that a name is one of a URL or a command."""
 _SECTION = re.compile(r"""(?m)(?:^|[\t→])\[[A-Za-z][\w .:"-]{0,60}+\]\r?$""")
 
 
@@ -61,7 +64,10 @@ def value_at(text: str, name: Extent, start: int, meaning: Meaning) -> Extent | 
     if not value:
         return None
     indented = not margin or bool(margin["indent"])
-    is_setting = margin and _is_plain(value) and _is_in_settings(text, name, separator, indented)
+    if margin:
+        is_setting = _is_plain(value) and _is_in_settings(text, name, separator, indented)
+    else:
+        is_setting = separator == "=" and _is_plain(value) and bool(_PARAMETER_BEFORE.search(before))
     if not is_setting and _is_code(value, rest, separator, is_variable, indented):
         return None
     # In a sentence, a colon is followed by more words.
@@ -85,7 +91,7 @@ def _is_in_settings(text: str, name: Extent, separator: str, indented: bool) -> 
         return not above.endswith((*",;{([", '"""')) and "Args:" not in above
     if indented or separator.strip() != "=":
         return False
-    return separator == "=" or text[name.start : name.stop].isupper() or bool(_SECTION.search(above))
+    return separator == "=" or bool(_SECTION.search(above))
 
 
 def _is_plain(value: str) -> bool:
@@ -174,7 +180,7 @@ def _is_variable(name: str, after: str, separator: str, indented: bool) -> bool:
     if re.match(r"[,;)\]}]| *(?:[|?=+}]|&&|or |if |as )", after) and not re.match(r";\w++ ?\w*+=", after):
         return True
     words = words_of(name)
-    says_secret = any(CUE.match(word) for word in words)
+    says_secret = name.lower() in _OWN_NAMES or (len(words) > 1 and any(map(meaning_of, words)))
     is_camel_case = len(words) > 1 and "_" not in name and name[0].islower()
     if separator.strip() == ":":
         return says_secret and (is_camel_case or len(words) == 1)

@@ -27,6 +27,8 @@ _BEFORE_PASSWORD = {
     "ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami ldappasswd security": rf"{_OTHERS}-w ?",
     "openssl": rf"{_OTHERS}(?:-k |-pass(?:in|out|word)? pass:|passwd{_FLAGS})",
     "useradd usermod": rf"{_OTHERS}-p ",
+    "snmpwalk snmpget": rf"{_OTHERS}-A ",
+    "nmcli": rf"{_OTHERS}password ",
     "xfreerdp": rf"{_OTHERS}/p:",
     "ssh-keygen": rf"{_OTHERS}-[NP] ",
     "htpasswd": rf"(?= -\w{{0,5}}b| -\w{{1,5}} -\w{{0,5}}b)(?:(?= -\w{{0,5}}n){_FLAGS}{_ONE}|{_FLAGS}{_ONE}{_ONE})",
@@ -117,6 +119,6 @@ def _password_of_login(text: str, start: int) -> Extent | None:
     if quoted := (user.end() == argument.stop and quoted_at(text, user.end())):
         return quoted
     # Some services take a key as the user, with no password.
-    if user.end() == argument.stop and look_of(user[0]) is Look.RANDOM:
+    if user.end() == argument.stop and look_of(user[0]) >= Look.MIXED:
         return Extent(argument.start, argument.stop - 1)
     return argument._replace(start=user.end())

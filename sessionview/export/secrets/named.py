@@ -23,7 +23,9 @@ _IS = rf"{_GAP}[:=]{_GAP}"
 _ASSIGNMENT = re.compile(rf"{_CLOSE}{_GAP}(?::=|=>|\?=|=(?!=)|:(?!:)|：)(?:\*\*(?= ))?{_GAP}")
 _LEADS_TO_STRING = {
     "password: str = '…'": rf"(?:\??: ?&?(?:'static )?[A-Za-z][\w.\[\]<>| ]{{0,30}}?| string|\[\d*\]){_GAP}={_GAP}",
-    "a string alone on the next line": rf"""{_CLOSE}{_IS}\r?\n\s{{0,60}}+(?=["'][^\n:]*\n)""",
+    "a string alone on the next line": rf"""{_CLOSE}{_IS}\r?\n\s{{0,60}}+(?=["'][^\n:]*+(?:\n|\Z))""",
+    "password <- '…', and password As String = '…'": rf"{_GAP}(?:<-|As String =){_GAP}",
+    "user, password = '…', '…'": rf"""(?<=, password){_IS}["'][^"'\n]{{0,100}}+["'],{_GAP}""",
     "password = SecretStr('…')": rf"{_CLOSE}{_IS}(?:SecretStr|String::from|\[\]byte|Some|new String|Buffer\.from)\(",
     "env.PASSWORD || '…'": rf"{_CLOSE}\)?{_GAP}(?:\|\||\?\?|\?:){_GAP}",
     "getenv('PASSWORD') or '…'": rf"{_QUOTE}\) or ",

@@ -22,6 +22,7 @@ def _set(words: str) -> frozenset[str]:
 
 _PASSWORD_ENDINGS = ("password", "passwd", "passphrase", "passcode", "passwort", "pwd", "requirepass", "masterauth")
 _PASSWORDS = _set("pass pw psk sshpass storepass keypass dbpass rootpw bindpw")
+_OTHER_PASSES = re.compile(r"(?:by|com|sur|tres|over|under|low|high|band|multi|sub|pre|get|ask|last|kee|render)pass$")
 _TOKEN_ENDINGS = ("secret", "token", "apikey", "accesskey", "secretkey", "privatekey", "authkey", "appkey")
 _POSSIBLE = _set(
     "auth authorization cred creds credential credentials salt pat bearer jwt keys tokens secrets passwords"
@@ -35,6 +36,7 @@ _SECRET_KEYS = _set(
 _PLAIN_KEYS = _set(
     "public pub publishable cache sort primary foreign partition query idempotency group row map hash index lookup"
     " issue project object hot short meta ctrl shift alt unique range routing context ctx translation dedup host"
+    " storage"
 )
 _PLAIN_TOKENS = _set("page next continuation cancel cancellation eos bos pad unk sep cls mask start end stop design")
 _PLAIN_PASSES = _set("must always first second render compiler by one single test tests all should proxy fastcgi uwsgi")
@@ -78,6 +80,8 @@ def _word_meaning(word: str, earlier: list[str], name: str) -> Meaning | None:
         return Meaning.LIKELY
     if word.endswith(_PASSWORD_ENDINGS) or word in _PASSWORDS:
         return None if before in _PLAIN_PASSES and word == "pass" else Meaning.PASSWORD
+    if word.endswith("pass") and not _OTHER_PASSES.search(word):
+        return Meaning.PASSWORD
     if word == "pin":
         return Meaning.PASSWORD if before in ("", "card", "sim", "user", "admin", "security") else None
     if word.endswith(_TOKEN_ENDINGS):

@@ -33,6 +33,7 @@ _PLACES = (
     Place(r"sig(?<=[?&;-]sig)(?:nature)?=([\w%+/=-]++)", Look.MIXED),
     Place(r"key=(?<=[?&]key=)([\w%+/=.-]++)", Look.MIXED),
     Place(r"configure set \w{0,40}(?:secret_access_key|session_token) (\S++)"),
+    Place(r"""response=(?<=, response=)\\?"([0-9a-f]{32,64}+)"""),
     Place(r"code=(?<=[?&]code=)([\w%+/=.-]++)", Look.RANDOM),
     Place(r"hooks\.slack\.com/(?:services|workflows|triggers)/([\w/]++)", Look.MIXED),
     Place(r"/api/webhooks/\d{1,30}/([\w-]++)", Look.RANDOM),

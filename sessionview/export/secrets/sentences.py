@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from sessionview.export.secrets.names import Meaning, is_secret
+from sessionview.export.secrets.names import Meaning, is_secret, meaning_of
 from sessionview.export.secrets.values import (
     REACH,
     Extent,
@@ -41,7 +41,8 @@ _CLAUSE = re.compile(r"(?:(?!\. |\\n)[^\n]){0,60}+(?:(?<=:)\s{1,24}+(?:```\w{0,1
 _INTRODUCED = r"""(?:(?<=[:\n] )|(?<= is )|(?<=[(,] ['"])|(?<=\(['"])|(?<=\n)|(?<=  ))"""
 _CANDIDATE = re.compile(rf"""{_INTRODUCED}([^\s"'`,;()]{{6,}}+)(?=["'`,]|\s|$)""")
 _TOKEN_LIKE = re.compile(r"[\w+-]+|[A-Za-z0-9+/]+=+")
-_ABOUT_A_FLAG = ("option", "argument", "prompt", "policy", "manager", "field")
+_USING = ("with password ", "with the password ", "and password ", "using password ", "using the password ")
+_ABOUT_A_FLAG = ("option", "argument", "prompt", "policy", "manager", "field", "please", "switch", "parameter")
 _DESCRIPTION = re.compile(
     r"(?i)\w*(?:ed|ing|ly|ble|ive|al|ous|less|ent|ect|lid|ory|ary|where)|wrong|blank|empty|secret|strong|secure|unknown"
     r"|hidden|there|right|weak|short|stale|unset|different|below|above|public|private|unique|random|enough|shown|given"
@@ -124,13 +125,23 @@ def _told(text: str, start: int, meaning: Meaning) -> Extent | None:
     value = without_punctuation(word).removesuffix("?")
     stop = start + len(value)
     ends_clause = word != value or bool(_CLAUSE_END.match(text, stop))
-    follows_verb = text.endswith((" is ", " is: ", " was ", " now "), 0, start)
+    follows_verb = text.endswith((" is ", " is: ", " was ", " now ", ": "), 0, start)
     if meaning is Meaning.PASSWORD and follows_verb and (phrase := _pass_phrase(text, start)):
         return phrase
     is_plain_password = meaning is Meaning.PASSWORD and ends_clause and follows_verb and len(value) >= 6
     if is_plain_password and not _DESCRIPTION.fullmatch(value) and re.fullmatch(r"\w+|\w+(?:-\w+){2,}", value):
         return Extent(start, stop) if is_secret(meaning, value) else None
     return Extent(start, stop) if _is_told_secret(meaning, value) else None
+
+
+def _is_bare_word(value: str) -> bool:
+    """Whether a word after "with the password" is the password, and not the sentence going on."""
+    return (
+        len(value) >= 6
+        and value.isalpha()
+        and not _DESCRIPTION.fullmatch(value)
+        and meaning_of(f"password_{value}") is not None
+    )
 
 
 def _pass_phrase(text: str, start: int) -> Extent | None:
@@ -160,7 +171,10 @@ def _after_space(text: str, start: int, meaning: Meaning, name: str, is_setting:
     ends_line = text[stop : stop + 1] in ("", "\n", "\r")
     is_argument = is_flag and not value.isupper() and len(value) > 4 and not _DESCRIPTION.fullmatch(value)
     is_alone = is_setting and ends_line and len(value) > 5 and value[0] != "*" and not _DESCRIPTION.fullmatch(value)
-    if meaning is Meaning.PASSWORD and (is_argument or is_alone):
+    ends_clause = ends_line or word != value
+    is_used = text.endswith(_USING, 0, start) and ends_clause and _is_bare_word(value)
+    is_token_argument = meaning is Meaning.TOKEN and is_argument and ends_line
+    if is_token_argument or (meaning is Meaning.PASSWORD and (is_argument or is_alone or is_used)):
         found = is_secret(meaning, value) and value not in _ABOUT_A_FLAG
     else:
         found = _is_told_secret(meaning, value)

@@ -64,6 +64,8 @@ _VARIABLE = re.compile(r"[A-Z]+(?:_[A-Z0-9]+)+")
 _NOTHING = re.compile(
     r"(?i)true|false|yes|no|on|off|none|null|nil|undefined|empty|unset|not set|missing|required|optional|hidden|n/a"
     r"|string|str|bool|boolean|number|int|bytes|text|any|write|read|inherit|include|omit|same-origin|bearer|basic"
+    r"|all|set|valid|invalid|present|absent|found|unknown|expired|revoked|refreshed|rotated|(?:un)?changed|created"
+    r"|updated|deleted|removed|configured|enabled|disabled|accepted|rejected|saved|stored|instead|string!"
 )
 _SENTENCE_WORD = re.compile(
     r"(?i)\b(?:the|an?|is|are|was|be|been|not|no|to|of|for|from|in|on|with|or|and|if|must|your|this|that|it|at|by|as)\b"

@@ -94,6 +94,7 @@ class ClaudeSource(Source):
         spans = sorted({span for spans in wanted.values() for span in spans})
         for span, line in zip(spans, self.records(path, spans), strict=True):
             feed_line(parser, line, span)
+        parser.show_stray_results()
         return [block for block in parser.take(caught_up=False).blocks if block.id in wanted]
 
     @property
