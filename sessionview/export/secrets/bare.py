@@ -43,7 +43,20 @@ _TYPE = re.compile(
 )
 _ENDS_IN_BRACKETS = re.compile(r"[A-Z][A-Za-z]*+\d++[a-z]\w*+[(\[{][\w!@#$%^&*]++[)\]}]|\w++\((?:19|20)\d\d\)")
 """With a digit for a letter, or a year."""
-_OWN_NAMES = ("password", "passwd", "pass", "pwd", "pw", "passphrase", "secret", "token", "key", "apikey", "auth", "creds")
+_OWN_NAMES = (
+    "password",
+    "passwd",
+    "pass",
+    "pwd",
+    "pw",
+    "passphrase",
+    "secret",
+    "token",
+    "key",
+    "apikey",
+    "auth",
+    "creds",
+)
 _PLAIN = re.compile(r"\w++(?:[.,;]\w++)*+")
 _OWNER = re.compile(r"(?:var|local|data|module|env|process|os|config|settings|args|opts|options|props|req|[a-z])\.")
 """What code reads its values from."""
