@@ -17,6 +17,8 @@ LONGEST_LINE = 400
 LONGEST_TEXT = 24_000
 
 _wanted = True
+_loaded: set[str] = set()
+_passed_over: set[str] | None = None
 _NAMES = {
     "bash": "sh zsh shell bashrc zshrc env",
     "c": "h",
@@ -105,15 +107,36 @@ def without_colour() -> Iterator[None]:
         _wanted = True
 
 
+@contextmanager
+def with_loaded_lexers() -> Iterator[set[str]]:
+    """Loading a lexer takes up to 30 ms. Code that needs a new one stays plain, and its language joins the set."""
+    global _passed_over
+    _passed_over = set()
+    try:
+        yield _passed_over
+    finally:
+        _passed_over = None
+
+
 def colour(lines: list[str], language: str) -> list[Line]:
     """One styled line for each line given."""
     short = [line if len(line) <= LONGEST_LINE else "" for line in lines]
-    if not language or not _wanted or sum(map(len, short)) > LONGEST_TEXT:
+    if sum(map(len, short)) > LONGEST_TEXT or not _may_lex(language):
         return [[(line, "")] if line else [] for line in lines]
     coloured = _lexed("\n".join(short) + "\n", language)
     # Colour must never change the text, whatever a lexer does.
     pairs = zip(lines, chain(coloured, repeat([])), strict=False)
     return [runs if plain(runs) == line else [(line, "")] for line, runs in pairs]
+
+
+def _may_lex(language: str) -> bool:
+    if not language or not _wanted:
+        return False
+    if _passed_over is not None and language not in _loaded:
+        _passed_over.add(language)
+        return False
+    _loaded.add(language)
+    return True
 
 
 def _lexed(code: str, language: str) -> list[list[Run]]:

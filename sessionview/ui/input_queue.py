@@ -36,6 +36,7 @@ class InputQueue:
         self._waiting: deque[events.Event] = deque()
         self._arrived = asyncio.Event()
         self._is_empty = asyncio.Event()
+        self._is_empty.set()
         self.was_used = False
         """The user has pressed a key or clicked."""
         self._deferred: dict[Callable[[], object], None] | None = None
@@ -46,11 +47,13 @@ class InputQueue:
         if _is_interrupt(event) and self._awaited_work(event):
             self._give_up_waiting(event)
         self._waiting.append(event)
+        self._is_empty.clear()
         self._arrived.set()
 
     def add_first(self, event: events.Event) -> None:
         """For a key that a click stands for, which comes before whatever followed the click."""
         self._waiting.appendleft(event)
+        self._is_empty.clear()
         self._arrived.set()
 
     def after_key(self, callback: Callable[[], object]) -> None:
@@ -61,16 +64,13 @@ class InputQueue:
             self._deferred[callback] = None
 
     async def emptied(self) -> None:
-        """Return once everything that was added has had its effects."""
-        while self._waiting:
-            await asyncio.sleep(0)
+        """Return once everything that was added has had its effects, and they are on screen."""
         await self._is_empty.wait()
 
     async def run(self) -> None:
         while True:
             await self._arrived.wait()
             self._arrived.clear()
-            self._is_empty.clear()
             while self._waiting:
                 if workers := self._awaited_work(self._waiting[0]):
                     await asyncio.gather(*(worker.wait() for worker in workers), return_exceptions=True)

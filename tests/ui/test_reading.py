@@ -25,7 +25,7 @@ def body(screen, title):
 
 
 def test_a_turn_as_it_first_shows(view, fix):
-    assert body(view(fix, sign="Fixed:"), "Slug fix").split("\n") == [
+    assert body(view(fix, sign="• case too"), "Slug fix").split("\n") == [
         "❯ Why are accents mangled?",
         "",
         "▸ Thinking  The slug drops them. So normalise.",

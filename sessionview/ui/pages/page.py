@@ -127,7 +127,7 @@ class Page(InViewer, Widget):
             self.view.fit(Size(size.width - SCROLLBAR_WIDTH, size.height))
 
     def finish_first_frame(self) -> None:
-        """Lay the page out again, with what the viewer's first frame did without."""
+        """Lay the page out again, with what its first frame did without."""
         document = self.view.document
         document.forget()
         if document.following:

@@ -10,6 +10,7 @@ from textual.actions import SkipAction
 from textual.geometry import Size
 
 from sessionview.model import Block, Session
+from sessionview.render import syntax
 from sessionview.render.blocks import Context
 from sessionview.render.picture import Picture
 from sessionview.render.rows import Line, dotted
@@ -109,7 +110,14 @@ class TranscriptPage(DiffPage):
         self.document.origin = f"“{parent.title}”; p goes there" if parent else "a session that is not in this history"
         self.document.context = self.document.context._replace(colour=self.viewer.palette.depth != "none")
         self.document.is_sketch = not self.viewer.has_painted
-        self._glance()
+        with syntax.with_loaded_lexers() as passed_over:
+            self._glance()
+        if passed_over:
+            self.start(self._colour_after_paint, "colour")
+
+    async def _colour_after_paint(self) -> None:
+        await self.viewer.input.emptied()
+        self.finish_first_frame()
 
     def finish_first_frame(self) -> None:
         self.document.is_sketch = False

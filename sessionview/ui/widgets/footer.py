@@ -9,13 +9,14 @@ from textual.screen import Screen
 from textual.widgets import Footer
 
 from sessionview.render.rows import width_of
+from sessionview.ui.widgets.base import InViewer
 
 ALWAYS = ("help", "quit")
 GAPS = 3
 """The cells around a key and its word."""
 
 
-class HintFooter(Footer):
+class HintFooter(InViewer, Footer):
     """It leaves out the last hints before those that always show, and is rebuilt only when its hints change."""
 
     def __init__(self) -> None:
@@ -40,12 +41,16 @@ class HintFooter(Footer):
         return (key for key in super().compose() if getattr(key, "action", None) in self._actions)
 
     def bindings_changed(self, screen: Screen[Any]) -> None:
-        if not self.app.app_focus or not self.is_attached:
-            return
+        if self.app.app_focus and self.is_attached:
+            self.start(self._update, "hints")
+
+    async def _update(self) -> None:
+        """Making the keys anew takes as long as drawing a pane, so it waits until that has been done."""
+        await self.viewer.input.emptied()
         actions = self._fitting()
         if list(actions.items()) != list(self._actions.items()):
             self._actions = actions
-            super().bindings_changed(screen)
+            self.call_later(super().bindings_changed, self.screen)
 
     def on_resize(self) -> None:
         self.bindings_changed(self.screen)
