@@ -74,7 +74,7 @@ def outcome_of(block: Block, call: Call) -> Line:
     if call.action == "agent":
         return [("✓ done", "good")] if status in ("", "completed") else [(status, "warn")]
     if status in _UNSETTLED:
-        return [(status, "warn")]
+        return [("failed in background" if status == "failed" else status, "warn")]
     if block.pull_request:
         status = "pull request #" + one_line(block.pull_request.rpartition("/")[2], 12)
     summary = status or _gist(call, call.output.strip())

@@ -10,6 +10,7 @@ from typing import ClassVar, NamedTuple
 from sessionview.model import Block, Call, Facts, Image, Kind, Span, Tokens, Usage
 from sessionview.model.blocks import Sort
 from sessionview.sources import calls
+from sessionview.sources.claude import questions
 from sessionview.sources.fields import Record, count, mapping, mappings, string
 from sessionview.sources.parser import Parser, stand_in
 from sessionview.text import as_json
@@ -221,6 +222,17 @@ class TurnParser(Parser):
                 call.items = calls.answered(call.items or (), output)
         self.amend(block)
         self.active(self.time)
+
+    def take_answers(self, block: Block, answers: list[list[str]]) -> None:
+        """Where a result lists, for each question, the labels that were chosen and the words that were typed."""
+        if not block.call or not any(answers):
+            return
+        arguments = mapping(block.call.input)
+        asked = (string(question.get("question")) for question in mappings(arguments.get("questions")))
+        details = {"answers": dict(zip(asked, answers, strict=False))}
+        block.call.items = questions.items(arguments, details)
+        for words in questions.typed_answers(arguments, details):
+            self.notice("answer", words)
 
     def amend(self, block: Block) -> None:
         """Report a block that the record in hand added to."""

@@ -34,19 +34,23 @@ def typed_answers(arguments: Record, details: Record) -> list[str]:
 
 
 def _answer(question: Record, details: Record) -> _Answer:
-    """The client joins the labels, and then what was typed, with commas. A note often repeats what was typed."""
+    """A note often repeats what was typed."""
     asked = string(question.get("question"))
+    offered = [string(option.get("label")) for option in mappings(question.get("options"))]
     given = mapping(details.get("answers")).get(asked)
-    rest = (string(given) or ", ".join(strings(given))) + ", "
-    offered = sorted((string(option.get("label")) for option in mappings(question.get("options"))), key=len)
-    labels = []
-    while starting := [label for label in offered if label and rest.startswith(label + ", ")]:
-        label = starting[-1]
-        if not question.get("multiSelect") and rest != label + ", ":
-            break
-        labels.append(label)
-        offered.remove(label)
-        rest = rest.removeprefix(label + ", ")
+    parts = strings(given)
+    if type(given) is str:
+        parts = _split(given, offered) if question.get("multiSelect") else [given]
     note = string(mapping(mapping(details.get("annotations")).get(asked)).get("notes"))
-    typed = dict.fromkeys((rest.removesuffix(", ").strip(), note.strip()))
-    return _Answer(labels, list(filter(None, typed)))
+    typed = dict.fromkeys(text.strip() for text in (*parts, note) if text not in offered)
+    return _Answer([part for part in parts if part and part in offered], list(filter(None, typed)))
+
+
+def _split(answer: str, offered: list[str]) -> list[str]:
+    """The client joins the chosen labels, and then what was typed, with commas."""
+    labels: list[str] = []
+    rest = answer + ", "
+    while starting := [label for label in offered if label not in labels and rest.startswith(label + ", ")]:
+        labels.append(max(starting, key=len))
+        rest = rest.removeprefix(labels[-1] + ", ")
+    return [*labels, rest.removesuffix(", ")]

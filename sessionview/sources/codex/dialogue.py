@@ -53,7 +53,9 @@ class Dialogue:
         self.attached = []
         self.thoughts.clear()
         if text.lstrip().startswith("<heartbeat>"):
-            parser.notice("schedule", "Scheduled prompt", tagged(text, "instructions") or tagged(text, "heartbeat"))
+            instructions = tagged(text, "instructions") or tagged(text, "heartbeat")
+            parser.notice("schedule", "Scheduled prompt", instructions)
+            parser.note_errand(instructions)
             return
         request = prose.request_in(text)
         parser.prompt(request.words, images)

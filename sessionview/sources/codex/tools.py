@@ -16,7 +16,7 @@ from sessionview.sources import calls
 from sessionview.sources.codex import outputs, team
 from sessionview.sources.codex.javascript import Computed, Invocation, invocations
 from sessionview.sources.codex.outputs import ToolResult
-from sessionview.sources.fields import Record, joined, mapping, mappings, string
+from sessionview.sources.fields import Record, joined, mapping, mappings, string, strings
 from sessionview.sources.lines import decoded
 from sessionview.sources.turns import IN_BACKGROUND, TurnParser, pictures
 
@@ -221,6 +221,8 @@ class Activity:
         self.parser.finish(block, (call.output or "") + output, outcome.code, failed=outcome.failed)
         call.status = call.status or outcome.status
         call.exit_unknown = call.action == "bash" and outcome.code is None
+        if call.action == "question":
+            self.parser.take_answers(block, _answers(call, output))
         if outcome.handle and polled_by(call):
             call.status = _STILL_RUNNING
         elif outcome.handle:
@@ -277,6 +279,13 @@ def polled_by(call: Call | None) -> str:
     if call and call.name == "wait" and "cell_id" in mapping(call.input):
         return outputs.handle_of("cell", call.input["cell_id"])
     return ""
+
+
+def _answers(call: Call, output: str) -> list[list[str]]:
+    by_id = mapping(decoded(output).get("answers"))
+    names = (string(question.get("id")) for question in mappings(mapping(call.input).get("questions")))
+    given = (strings(mapping(by_id.get(name)).get("answers")) for name in names)
+    return [[text.removeprefix("user_note: ") for text in texts] for texts in given]
 
 
 def _tool_name(item: Record) -> str:

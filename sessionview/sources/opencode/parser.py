@@ -7,7 +7,7 @@ import zlib
 
 from sessionview.model import Block, Call, Facts, Span, Tokens
 from sessionview.sources import calls
-from sessionview.sources.fields import Record, count, joined, mapping, mappings, millis, string
+from sessionview.sources.fields import Record, count, joined, mapping, mappings, millis, string, strings
 from sessionview.sources.lines import decoded
 from sessionview.sources.opencode import edits
 from sessionview.sources.turns import REFUSED, TurnParser, exit_code, own_title, pictures
@@ -173,6 +173,8 @@ class OpencodeParser(TurnParser):
         self.finish(block, output, details.get("exit"))
         if call.action == "edit":
             call.diffs = edits.completed(call.diffs or [], details, output, self.cwd)
+        elif call.action == "question" and type(details.get("answers")) is list:
+            self.take_answers(block, [strings(answer) for answer in details["answers"]])
 
 
 def _unwrapped(output: str) -> str:
