@@ -100,6 +100,7 @@ def test_a_result_without_a_call_has_a_row_in_its_place(root, stray):
     blocks = blocks_in(stray.reply("Seen.").prompt("Thanks").save(root))
     assert [block.kind for block in blocks] == ["prompt", "tool", "reply", "prompt"]
     assert (blocks[1].call.name, blocks[1].call.output) == ("Unknown tool", "quince")
+    assert [hit.entry.id for hit in hits("quince")] == [blocks[1].id]
 
 
 @pytest.mark.parametrize("name", ["toolu_1", "call_0"])
