@@ -40,9 +40,10 @@ class Group(NamedTuple):
 
 
 class SessionList(Listing[Session | Deleted]):
-    BINDINGS = keys.bindings(
-        search="search", resume="resume", enter="open", overview="overview", changes="changes", projects="projects"
-    ) + keys.bindings(usage="usage", star="star", name="name", export="export")
+    BINDINGS = [
+        *keys.bindings(enter="open", search="search", resume="resume", overview="overview", changes="changes"),
+        *keys.bindings(projects="projects", usage="usage", star="star"),
+    ]
 
     def __init__(self) -> None:
         super().__init__()
@@ -143,9 +144,9 @@ class SessionList(Listing[Session | Deleted]):
     def _one_row(self, session: Session, width: int) -> Row:
         monitor = self.viewer.monitor
         place = self._project(session) or one_line(session.branch)
-        facts = captions.state(monitor, session, subject=True)
-        if not facts:
-            facts = dotted([*captions.remarks(monitor, session), fit([(place, "muted")], width // 5)])
+        running_state = captions.state(monitor, session, subject=True)
+        remarks = [running_state] if running_state else captions.remarks(monitor, session)
+        facts = dotted([*remarks, fit([(place, "muted")], width // 5)])
         measure, roles = self._measure(session)
         beside_title = width - cells(self._title(session)) - len("! ★    9 Dec")
         right = [*fit(facts, max(beside_title, width * 2 // 5)), (f"  {measure:>3}", roles)]
