@@ -18,7 +18,7 @@ SHORTEST_PART = 4
 """A shorter line of a value, or start of one, is almost always something else."""
 _OWN_NAMES = re.compile(r"(?i)pass|passwd|password|secret|token")
 """A page that has one of these as a value has it as a name too, where masking it would tell what the value is."""
-_CITING = ("`", '"', "'", "“", "**", " is ", " was ", " to ", "=", ": ")
+_CITING = ("`", '"', "'", "“", "**", " is ", " was ", " set to ")
 _GIVEN_A_VALUE = re.compile(r"""\\?["'`*]{0,2} ?[:=]""")
 _NAME_GOES_ON = re.compile(r"[_./-]\w")
 

@@ -6,7 +6,7 @@ import re
 from enum import Enum
 from functools import lru_cache
 
-from sessionview.export.secrets.values import Look, look_of, words_of
+from sessionview.export.secrets.values import REACH, Look, look_of, words_of
 
 
 class Meaning(Enum):
@@ -51,6 +51,8 @@ _DESCRIPTIONS = _set(
 )
 _MADE_UP = re.compile(r"[^\W_](?:[^\W_]|[!@#$%^&*]){7,}+")
 """Without the marks that join the words of a name."""
+_SCRAMBLED = re.compile(r"(?=(?>.*?[A-Za-z]\d++[-!@#$%^&*]?(?=[A-Za-z])){2})[\w!@#$%^&*+=-]{10,}+")
+"""Digits among its letters in more than one place, which few names have."""
 
 
 @lru_cache(4096)
@@ -61,7 +63,7 @@ def meaning_of(name: str) -> Meaning | None:
         meaning = _word_meaning(words[place], words[:place], name)
         if meaning is None:
             continue
-        later = words[place + 1 :]
+        later = [word for word in words[place + 1 :] if word not in ("value", "string", "plain")]
         if not _DESCRIPTIONS.isdisjoint(later) and later != ["id"]:
             return None
         if not later or (meaning is Meaning.PASSWORD and words[place] not in _PASSWORDS):
@@ -108,7 +110,8 @@ def is_secret(meaning: Meaning, value: str, assigned: bool = True) -> bool:
         return len(value) >= fewest_digits.get(meaning, 16)
     look = look_of(value)
     if meaning is Meaning.POSSIBLE:
-        return look is Look.RANDOM or (assigned and look is Look.MIXED and bool(_MADE_UP.fullmatch(value)))
+        is_made_up = _SCRAMBLED.fullmatch(value[:REACH]) or (assigned and _MADE_UP.fullmatch(value))
+        return look is Look.RANDOM or (look is Look.MIXED and bool(is_made_up))
     if meaning is Meaning.LIKELY or not assigned:
         return look >= Look.MIXED
     return look >= Look.WORDS
