@@ -32,6 +32,7 @@ from sessionview.index.segments import (
 )
 from sessionview.index.turns import Turns
 from sessionview.model import DAY, Block, Facts, Usage
+from sessionview.model.blocks import UNKNOWN_TOOL
 from sessionview.sources.base import Part, Reader, Source, read_all
 from sessionview.sources.parser import Update, merged
 
@@ -184,7 +185,7 @@ class Digester:
         return _LAYER_BY_KIND.get(entry.kind, ASIDES)
 
     def _ledger(self, prompts: list[Entry]) -> Ledger:
-        tools = [entry for entry in self.calls.values() if entry.kind == "tool"]
+        tools = [entry for entry in self.calls.values() if entry.kind == "tool" and entry.name != UNKNOWN_TOOL]
         ledger = Ledger.of(self.usage.values(), prompts, tools, self.notes.lines.by_file(), self.part.modified)
         if any(request.input or request.output or request.cache_read for request in self.usage.values()):
             return ledger

@@ -22,7 +22,7 @@ def test_the_files_on_disk_decide_what_is_listed(root):
     Script(start=START + 300).reply("no prompt at all").save(root)
     Script().title("only metadata").save(root)
     Script().save(root)
-    assert listed() == ["Untitled", "scripted", "/init", "typed"]
+    assert listed() == ["no prompt at all", "scripted", "/init", "typed"]
 
 
 @pytest.mark.parametrize("cwds", [("/a/b-c", "/a/b_c", "/a/b/c"), ("/a/连接", "/a/旅行")])
