@@ -186,7 +186,7 @@ def _asked(block: Block, call: Call, cwd: str) -> list[Piece]:
 def _result(block: Block, call: Call, cwd: str) -> list[Piece]:
     output = full_output(call).strip("\n")
     if block.failed and call.status.startswith("exit"):
-        output = _EXIT_CODE.sub("", output)
+        output = _once(_EXIT_CODE.sub("", output))
     if call.overflow and output.startswith("<persisted-output>"):
         # The file that held the whole is gone, and this is the client's preview.
         output = output.removeprefix("<persisted-output>").removesuffix("</persisted-output>").strip("\n")
@@ -207,6 +207,12 @@ def _result(block: Block, call: Call, cwd: str) -> list[Piece]:
         with suppress(orjson.JSONDecodeError):
             return plaintext.code(as_json(orjson.loads(output)), "json")
     return plaintext.output(output, "muted" if call.action == "plan" else "", words=call.action != "bash")
+
+
+def _once(output: str) -> str:
+    """Some clients record a failed command's output twice."""
+    half = output[: len(output) // 2 - 1]
+    return half if output == f"{half}\n\n{half}" else output
 
 
 def _diffs(call: Call, cwd: str, *, applied: bool, side_by_side: bool) -> list[Piece]:

@@ -5,6 +5,7 @@ import pytest
 from sessionview.demo.script import Script, notification
 from sessionview.model import Block, Call
 from sessionview.render import markdown, tools
+from sessionview.render.blocks import Context, layout
 from sessionview.render.rows import plain
 from tests.core.support import blocks_in, hits, only_session
 
@@ -151,3 +152,23 @@ def test_a_link_does_not_repeat_the_file_that_its_label_names(link, shown):
 def test_outcomes(action, output, outcome):
     call = Call("Tool", action, output=output)
     assert plain(tools.outcome_of(Block("1", "tool", 0, "target", [], call=call), call)) == outcome
+
+
+@pytest.mark.parametrize(
+    ("write", "rows"),
+    [
+        (lambda script: script.tool("Bash", {"command": "jq"}, "Exit code 5\nbad\n\nbad", failed=True), ["bad"]),
+        (lambda script: script.command("/goal tests pass", "Goal set: tests pass"), ["Goal set"]),
+        (lambda script: script.command("/compact", "Compacted (ctrl+o to see full summary)"), ["Compacted"]),
+    ],
+)
+def test_the_clients_echoes_and_key_hints_are_not_drawn(root, write, rows):
+    (block,) = blocks_in(write(Script()).save(root))
+    drawn = [plain(row.body) for piece in layout(block, "brief", Context("", None)) for row in piece.rows(80)]
+    assert drawn[1:] == rows
+
+
+def test_a_call_that_never_ran_is_cancelled(root):
+    output = "<tool_use_error>Cancelled: parallel tool call Bash(jq) errored</tool_use_error>"
+    (block,) = blocks_in(Script().tool("Bash", {"command": "ls"}, output, failed=True).save(root))
+    assert (block.failed, block.call.status) == (True, "cancelled")

@@ -114,6 +114,8 @@ def _explain_failure(call: Call, output: str) -> None:
         call.status = "blocked by a hook"
     elif output.startswith("[Request interrupted by user"):
         call.status = "interrupted"
+    elif output.startswith(("Cancelled: parallel tool call", "Sibling tool call errored")):
+        call.status = "cancelled"
 
 
 def _finish_command(block: Block, call: Call, details: Record) -> None:
