@@ -8,6 +8,7 @@ from dataclasses import replace
 from operator import attrgetter
 from typing import NamedTuple
 
+from sessionview.changes.shelf import Shelf
 from sessionview.changes.steps import FileStep, lightened, steps_of
 from sessionview.model import Block
 from sessionview.model.blocks import Commit
@@ -53,6 +54,7 @@ class PartEffects:
         self._reader = thread.source.open_for_replay(thread.path, name)
         self._budget = SKIMMED_PER_STEP if name else BYTES_PER_STEP
         self._main = main
+        self._shelf: Shelf = main._shelf if main else Shelf()
         self._prompts: dict[str, Block] = {}
         self._prompt: Block | None = None
         self._clock = 0.0
@@ -110,7 +112,7 @@ class PartEffects:
             time = max(known.time, block.time)
         call = block.call
         thread = self.thread._replace(inline=block.thread)
-        steps = list(steps_of(block, time, thread, prompt))
+        steps = list(steps_of(block, time, thread, prompt, self._shelf))
         is_command = call is not None and call.action == "bash"
         commits = call.commits if call and not block.inherited else ()
         link = "" if block.inherited else block.pull_request

@@ -112,12 +112,14 @@ class KnownFile:
         return passage.fits(self.lines)
 
     def learn(self, passage: SeenLines) -> None:
-        """Take in a passage that agrees."""
-        beyond = [FileLine() for _ in range(passage.stop - len(self.lines))]
-        self.first += beyond
-        self.lines += beyond
-        for line, seen in zip(self.lines[passage.start : passage.stop], passage.lines, strict=True):
+        """Take in a passage that agrees. Those of its lines that lie past the listed ones become the file's own."""
+        listed = self.lines[passage.start : passage.stop]
+        for line, seen in zip(listed, passage.lines, strict=False):
             if not line.exact:
                 line.text = seen.text
                 line.exact = seen.exact
+        beyond = [FileLine() for _ in range(passage.start - len(self.lines))]
+        beyond += passage.lines[len(listed) :]
+        self.first += beyond
+        self.lines += beyond
         self.ended = self.ended or passage.to_end

@@ -40,15 +40,6 @@ def on_disk(path: str, session: Session) -> Path | None:
     return next((Path(place) for place in places if os.path.isabs(place) and os.path.isfile(place)), None)
 
 
-def file_stamp(path: str | Path) -> tuple[int, int] | None:
-    """Changes whenever the file does."""
-    try:
-        stat = os.stat(path)
-    except OSError:
-        return None
-    return stat.st_mtime_ns, stat.st_size
-
-
 def _identity(path: str) -> str:
     """Equal for the spellings of one path. A Mac's shell gives decomposed names, and its disks ignore letter case."""
     composed = unicodedata.normalize("NFC", path)

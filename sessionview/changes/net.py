@@ -141,11 +141,13 @@ def _uses_tabs(lines: Sequence[FileLine]) -> bool:
 
 def _texts(lines: Sequence[FileLine], tabs: bool) -> list[str | None]:
     """Lines whose indentation is not known are indented as the file's others are."""
+    if not tabs:
+        return [None if line.text == UNKNOWN else line.text for line in lines]
     texts: list[str | None] = []
     for line in lines:
         if line.text == UNKNOWN:
             texts.append(None)
-        elif tabs and not line.exact:
+        elif not line.exact:
             depth = (len(line.text) - len(line.text.lstrip(" "))) // 2
             texts.append("\t" * depth + line.text[2 * depth :])
         else:
@@ -186,24 +188,22 @@ def _rewrites(old: Sequence[str | None], new: Sequence[str | None]) -> set[tuple
 
 
 def _stage(path: str, ends: _Ends) -> Diff:
-    hunks = hunks_of(_rows(ends.before), _rows(ends.after), list(_differences(ends.before, ends.after)))
-    marked = [hunk._replace(lines="\n".join(hunk.lines).split("\n")) for hunk in hunks]
+    hunks = hunks_of(ends.before, ends.after, list(_differences(ends.before, ends.after)))
+    marked = [hunk._replace(lines=list(_rows(hunk.lines))) for hunk in hunks]
     return Diff(path, marked, created=ends.exists and not ends.existed, deleted=ends.existed and not ends.exists)
 
 
-def _rows(lines: Sequence[str | None]) -> list[str | None]:
-    rows = [line and line.removesuffix("\n") for line in lines]
-    if lines and (last := lines[-1]) and not last.endswith("\n"):
-        rows[-1] = f"{last}\n{NO_NEWLINE}"
-    return rows
+def _rows(lines: Sequence[str]) -> Iterator[str]:
+    for line in lines:
+        yield line.removesuffix("\n")
+        if not line.endswith("\n"):
+            yield NO_NEWLINE
 
 
 def _differences(before: Sequence[str | None], after: Sequence[str | None]) -> Iterator[Difference]:
     """Each run of known lines is compared by itself, so that no unknown line is taken for moved."""
-    old_gaps = [at for at, line in enumerate([*before, None]) if line is None]
-    new_gaps = [at for at, line in enumerate([*after, None]) if line is None]
     old_at = new_at = 0
-    for old_gap, new_gap in zip(old_gaps, new_gaps, strict=True):
+    for old_gap, new_gap in zip(_gaps(before), _gaps(after), strict=True):
         if old_at < old_gap or new_at < new_gap:
             for old_start, old_stop, new_start, new_stop in differences(before[old_at:old_gap], after[new_at:new_gap]):
                 yield Difference(old_at + old_start, old_at + old_stop, new_at + new_start, new_at + new_stop)
@@ -211,11 +211,17 @@ def _differences(before: Sequence[str | None], after: Sequence[str | None]) -> I
         new_at = new_gap + 1
 
 
+def _gaps(lines: Sequence[str | None]) -> list[int]:
+    """The places of the unknown lines, and then the end."""
+    unknown = [at for at, line in enumerate(lines) if line is None] if None in lines else []
+    return [*unknown, len(lines)]
+
+
 def _unplaced(path: str, edits: Sequence[FileStep]) -> Diff:
     """An edit whose one match lies in the text that an earlier edit wrote is folded into that."""
     pairs: list[tuple[str, str]] = []
     open_from = 0
-    for diff in filter(None, (edit.diff for edit in edits)):
+    for diff in filter(None, map(FileStep.full_diff, edits)):
         for old, new in pairs_of(diff):
             holders = [at for at in range(open_from, len(pairs)) if old and pairs[at][1].count(old) == 1]
             if len(holders) == 1 and not diff.everywhere:

@@ -7,7 +7,7 @@ from that record alone. So does an edit that cannot be placed, after which no li
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import chain
 from typing import NamedTuple
 
@@ -74,17 +74,17 @@ class Replay:
     @classmethod
     def for_steps(cls, steps: Sequence[FileStep]) -> Replay:
         """An empty replay, ready to play these."""
-        copies = (step.text or "" for step in steps if step.view and step.view.raw)
-        return cls(crlf.is_used_in(next(copies, "")))
+        copies = (step.full_view() for step in steps if step.view and step.view.raw)
+        first = next(copies, None)
+        return cls(first is not None and crlf.is_used_in(first.text))
 
     def play(self, step: FileStep) -> None:
         self.steps.append(step)
-        if step.diff:
+        if diff := step.full_diff():
             self._last_edit = step
-            diff = replace(step.diff, original=step.text)
             self._edit(step, crlf.diff_for(diff) if self._crlf else diff)
-        elif step.view:
-            self._view(step, step.view._replace(text=step.text or ""))
+        elif view := step.full_view():
+            self._view(step, view)
         elif self._is_news(step):
             self._record(step)
 

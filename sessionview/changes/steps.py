@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from sessionview.changes.commands import removed_files, rewritten_files
-from sessionview.index.database import pack, unpack
-from sessionview.model import Block, Call, Diff, FileView
+from sessionview.changes.shelf import Shelf, Shelved
+from sessionview.model import Block, Call, Diff, FileView, Hunk
 from sessionview.transcript import Thread
 
 
@@ -24,17 +24,23 @@ class FileStep:
     """Without its call's arguments and output."""
     prompt: Block | None
     diff: Diff | None = None
-    """Without its original."""
+    """Without its texts, which `full_diff` gives."""
     view: FileView | None = None
     """Without its text."""
-    packed: bytes = b""
-    """The original or the viewed text. Compressed, since these are most of a session's bytes."""
+    shelved: Shelved | None = None
+    """The texts that were taken out of the diff or the view."""
     removes: bool = False
     """A command deleted or moved the file. That leaves no doubt of what it last held."""
 
-    @property
-    def text(self) -> str | None:
-        return unpack(self.packed) if self.packed else None
+    def full_diff(self) -> Diff | None:
+        if not self.diff or not self.shelved:
+            return None
+        original, replaced, hunks = self.shelved.read()
+        recorded = hunks and list(map(Hunk._make, hunks))
+        return replace(self.diff, original=original, replaced=replaced, recorded=recorded)
+
+    def full_view(self) -> FileView | None:
+        return self.view._replace(text=self.shelved.read()) if self.view and self.shelved else None
 
     @property
     def is_own_edit(self) -> bool:
@@ -59,19 +65,20 @@ def lightened(block: Block) -> Block:
     return replace(block, call=call and Call(call.name, call.action, output=""))
 
 
-def steps_of(block: Block, time: float, thread: Thread, prompt: Block | None) -> Iterator[FileStep]:
+def steps_of(block: Block, time: float, thread: Thread, prompt: Block | None, shelf: Shelf) -> Iterator[FileStep]:
     call = block.call
     if not call or call.action not in ("edit", "read", "bash"):
         return
 
     def step(path: str, diff: Diff | None = None, view: FileView | None = None) -> FileStep:
-        made = FileStep(posixpath.normpath(path), time, thread, lightened(block), prompt, diff)
-        if diff and diff.original is not None:
-            made.diff = replace(diff, original=None)
-            made.packed = pack(diff.original)
+        made = FileStep(posixpath.normpath(path), time, thread, lightened(block), prompt)
+        if diff:
+            hunks = diff.recorded and list(map(tuple, diff.recorded))
+            made.diff = replace(diff, original=None, replaced=[], recorded=None, _compared=None)
+            made.shelved = shelf.put((diff.original, diff.replaced, hunks))
         elif view:
             made.view = view._replace(text="")
-            made.packed = pack(view.text)
+            made.shelved = shelf.put(view.text)
         return made
 
     if diffs := applied_diffs(block):

@@ -12,13 +12,19 @@ def is_undisturbed(changes, replay, earlier, later):
     return latest.whole and not latest.doubt and is_same_turn and not changes.ran_command(earlier.time, later.time)
 
 
+def whole_text(step):
+    if step.diff:
+        return step.full_diff().original
+    return step.full_view().text if step.view and step.view.whole else None
+
+
 def comparisons(changes):
     """Wherever a record holds the whole file and no command or prompt came since it was last whole: replay, and it."""
     for path in changes.paths:
         replay = Replay()
         last_whole = None
         for step in changes.replay(path).steps:
-            recorded = step.text if step.diff or (step.view and step.view.whole) else None
+            recorded = whole_text(step)
             if recorded is not None and last_whole and is_undisturbed(changes, replay, last_whole, step):
                 yield changes.session.id[:8], text_of(replay.eras[-1].file.lines), recorded
             replay.play(step)

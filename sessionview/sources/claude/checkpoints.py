@@ -75,7 +75,12 @@ class ReplayParser(ClaudeParser):
             if kind == "attachment":
                 self._attached(record, mapping(record.get("attachment")), span)
 
+    def _count(self, usage: Record, name: str, request: str, model: str) -> None:
+        """Replay has no use for usage."""
+
     def answered(self, block: Block, record: Record) -> None:
+        # They are kept for hooks' remarks, which say nothing of files, and a session may have hundreds of parsers.
+        self.calls.recent.clear()
         call = block.call
         if not call or block.failed:
             return

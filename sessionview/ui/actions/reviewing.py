@@ -1,4 +1,7 @@
-"""What a session did to files: its changes, a file as it stood, blame and history."""
+"""What a session did to files: its changes, a file as it stood, blame and history.
+
+Each action imports its own page or dialog, so that the first press of one does not wait for the others'.
+"""
 
 from __future__ import annotations
 
@@ -10,20 +13,15 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sessionview.changes.locating import name_in_project, on_disk
-from sessionview.changes.versions import Version, version_at
-from sessionview.export.files import proposed_path, save
 from sessionview.model import Problem
 from sessionview.render import words
 from sessionview.ui.input_queue import BEFORE_NEXT_KEY
-from sessionview.ui.pages.blame import BlamePage
 from sessionview.ui.pages.changes import ChangesPage
 from sessionview.ui.pages.edits import EditsPage
 from sessionview.ui.pages.page import Page, Target
-from sessionview.ui.screens.picker import Option, Picker
-from sessionview.ui.screens.save_as import SaveAs
 
 if TYPE_CHECKING:
+    from sessionview.changes.versions import Version
     from sessionview.ui.screens.main import MainScreen
 
 PATIENCE_SECONDS = 0.6
@@ -37,6 +35,9 @@ def changes(screen: MainScreen) -> None:
 
 
 def blame(screen: MainScreen) -> None:
+    from sessionview.changes.locating import on_disk
+    from sessionview.ui.pages.blame import BlamePage
+
     def open_page(target: Target, path: str) -> None:
         file = on_disk(path, target.session)
         if file is None:
@@ -51,6 +52,9 @@ def blame(screen: MainScreen) -> None:
 
 
 def file_history(screen: MainScreen) -> None:
+    from sessionview.changes.locating import name_in_project
+    from sessionview.ui.pages.blame import BlamePage
+
     def search(_: Target, path: str) -> None:
         short = words.short_path(path)
         spelling = short if os.path.expanduser(short) == path else path
@@ -62,6 +66,10 @@ def file_history(screen: MainScreen) -> None:
 
 
 def save_file(screen: MainScreen) -> None:
+    from sessionview.changes.versions import version_at
+    from sessionview.export.files import save
+    from sessionview.ui.screens.save_as import SaveAs
+
     async def offer(target: Target, path: str) -> None:
         if target.block is None:
             raise Problem("no recorded edit wrote these lines")
@@ -89,6 +97,8 @@ def _awaited(screen: MainScreen, page: Page) -> Page:
 
 def _proposal(version: Version) -> Path:
     """The file's own place if that is free, or else one among the exports."""
+    from sessionview.export.files import proposed_path
+
     own = Path(version.path)
     if own.is_absolute() and os.path.isdir(own.parent) and not os.path.lexists(own):
         return own
@@ -97,6 +107,8 @@ def _proposal(version: Version) -> Path:
 
 def _with_file(screen: MainScreen, act: Callable[[Target, str], object]) -> None:
     """Act on the file under the cursor. Of a call that changed several, ask which."""
+    from sessionview.ui.screens.picker import Option, Picker
+
     target = screen.page.target
     paths = [target.path] if target.path else _files_of(target)
     if not paths:

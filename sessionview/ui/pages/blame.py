@@ -10,13 +10,13 @@ from itertools import groupby
 from pathlib import Path
 
 from sessionview.changes.blame import Blame, Edit, blame
-from sessionview.changes.locating import file_stamp
 from sessionview.model import Problem, Session
 from sessionview.render import origins, plaintext, syntax, words
 from sessionview.render.rows import Line, Piece, Row, dotted, fit, flow, plain
 from sessionview.text import one_line
 from sessionview.ui import keys
 from sessionview.ui.pages.page import Landing, Page, Target
+from sessionview.ui.pages.stamps import file_stamp
 from sessionview.ui.widgets.document import FIRST_PIECE, Document
 from sessionview.ui.widgets.viewport import Place
 

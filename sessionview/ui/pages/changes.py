@@ -6,7 +6,6 @@ import asyncio
 import gc
 
 from sessionview.changes.gathering import SessionChanges, Summary
-from sessionview.changes.locating import file_stamp
 from sessionview.changes.net import FileChange
 from sessionview.model import Hunk, Session
 from sessionview.render import diff, words
@@ -18,6 +17,7 @@ from sessionview.ui.pages.edits import EditsPage
 from sessionview.ui.pages.loading import CALM_SECONDS, trouble_of
 from sessionview.ui.pages.page import Landing, Target
 from sessionview.ui.pages.review import FileHeading, GitRow, HunkItem, ListedFile, ReviewDocument, figures_of, name_of
+from sessionview.ui.pages.stamps import file_stamp
 
 
 class ChangesPage(DiffPage):

@@ -114,10 +114,11 @@ class EditsPage(DiffPage):
     def _list(self, file: FileChange) -> None:
         items: list[EditItem] = []
         for step in file.edits:
-            if step.diff:
+            if edit := step.full_diff():
+                edit.original = None
                 by_subagent = bool(step.thread.inline) or step.thread.path != self._session.path
                 starts_turn = not items or items[-1].step.prompt is not step.prompt
-                items.append(EditItem(f"{step.block.id} {len(items)}", step, step.diff, by_subagent, starts_turn))
+                items.append(EditItem(f"{step.block.id} {len(items)}", step, edit, by_subagent, starts_turn))
         self.document.set_items(items)
 
     @property
