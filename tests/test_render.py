@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 from sessionview.demo.script import Script
 from sessionview.model import Block, Call, Diff, Hunk, Image
 from sessionview.render import diff
-from sessionview.render.blocks import Context, layout
+from sessionview.render.blocks import Surroundings, layout
 from sessionview.render.picture import Picture
 from sessionview.render.rows import cells, plain
 from tests.core.support import blocks_in
 
-CONTEXT = Context("/home/ada/code/blog", lambda _: Picture(Image()))
+CONTEXT = Surroundings("/home/ada/code/blog", lambda _: Picture(Image()))
 AWKWARD = [
     *"\x00\x07\x08\t\n\r\x1b\x7f\x85\x9b\u200b\u200d\u202e\u2028\u0301\ufe0f连🍵 *_`#>|-1.[]()",
     *("\x1b[31m", "\x1b[2J", "\x1b]0;x\x07", "&#27;", "```py\n", "\n\n", "|a|b|\n|-|-|\n", "word ", "x" * 90, "👩‍👩‍👧"),

@@ -17,7 +17,7 @@ _TAKING_EXTRA = ("list", "search", "stats", "log", "resume")
 _COLOURED = ("list", "search", "show", "stats", "blame")
 
 
-class Parser(ArgumentParser):
+class CommandParser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise Problem(f"{message} (see {self.prog} --help)")
 
@@ -46,11 +46,11 @@ def _take_command(words: list[str]) -> str:
     return VIEWER
 
 
-def parser_of(command: str) -> Parser:
+def parser_of(command: str) -> CommandParser:
     if command == VIEWER:
         parser = _viewer_parser()
     else:
-        parser = Parser(prog=f"sessionview {command}", description=PURPOSES[command])
+        parser = CommandParser(prog=f"sessionview {command}", description=PURPOSES[command])
     add_arguments(parser, command)
     return parser
 
@@ -73,9 +73,9 @@ def add_arguments(parser: ArgumentParser, command: str) -> None:
     add("--demo", action="store_true", help="use a small made-up history")
 
 
-def _viewer_parser() -> Parser:
+def _viewer_parser() -> CommandParser:
     listed = "\n".join(f"  {name:<11} {purpose}" for name, purpose in PURPOSES.items())
-    parser = Parser(
+    parser = CommandParser(
         prog="sessionview",
         description="Read, search and resume your Claude Code history. In the viewer, ? lists the keys.",
         epilog=f"commands, each with its own --help:\n{listed}",

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from sessionview.export.masking import Masker
 
 
-class Document(NamedTuple):
+class Export(NamedTuple):
     text: str
     masked: int = 0
     """How many different credentials were masked."""
@@ -35,7 +35,7 @@ class Document(NamedTuple):
         return self.text.encode(errors="surrogateescape")
 
 
-def document(history: History, session: Session, options: Options) -> Document:
+def document(history: History, session: Session, options: Options) -> Export:
     threads = SessionThreads(history, session)
     if options.format == "patch":
         return _patch(threads, options)
@@ -44,7 +44,7 @@ def document(history: History, session: Session, options: Options) -> Document:
         from sessionview.export.data import transcript_json
         from sessionview.status import statuses
 
-        return Document(transcript_json(session, statuses(history).get(session.key), shortened(excerpt, options)))
+        return Export(transcript_json(session, statuses(history).get(session.key), shortened(excerpt, options)))
 
     masker = _masker(threads, options)
     session = masker.session(session)
@@ -52,21 +52,21 @@ def document(history: History, session: Session, options: Options) -> Document:
     if options.format == "text":
         from sessionview.export.text import plain_text
 
-        return Document(plain_text(session, excerpt, masker.count), masker.count)
+        return Export(plain_text(session, excerpt, masker.count), masker.count)
     if options.format == "markdown":
         from sessionview.export.markdown import page
 
-        return Document(page(session, excerpt, masker.count), masker.count)
+        return Export(page(session, excerpt, masker.count), masker.count)
 
     from sessionview.export.html import HtmlPage
 
     changes = _changes(threads, options) if options.tools else None
-    return Document(HtmlPage(session, masker).render(excerpt, changes), masker.count)
+    return Export(HtmlPage(session, masker).render(excerpt, changes), masker.count)
 
 
 def deliver(
     history: History, session: Session, options: Options, path: Path | None, overwrite: bool
-) -> Iterator[Document]:
+) -> Iterator[Export]:
     """A job for a background process. A document that is saved comes back without its text."""
     history.reload()
     written = document(history, session, options)
@@ -119,7 +119,7 @@ def _changes(threads: SessionThreads, options: Options) -> Summary | None:
     return SessionChanges.whole(threads.history, threads.session).summary(since=since, until=until)
 
 
-def _patch(threads: SessionThreads, options: Options) -> Document:
+def _patch(threads: SessionThreads, options: Options) -> Export:
     from sessionview.changes.patch import git_patch
     from sessionview.export.masking import Masker
 
@@ -129,4 +129,4 @@ def _patch(threads: SessionThreads, options: Options) -> Document:
     text = git_patch(changes).decode(errors="surrogateescape")
     masker = Masker(options.mask)
     masker.text(text)
-    return Document(text, exposed=masker.count)
+    return Export(text, exposed=masker.count)

@@ -9,7 +9,7 @@ from sessionview.export.excerpt import Excerpt
 from sessionview.model import Block, Session
 from sessionview.render import syntax, words
 from sessionview.render.ansi import PIPE_WIDTH
-from sessionview.render.blocks import Context, has_gap, is_prose, layout, undone
+from sessionview.render.blocks import Surroundings, has_gap, is_prose, layout, undone
 from sessionview.render.picture import Picture
 from sessionview.render.rows import Piece, Row, Run, line_piece, plain
 from sessionview.transcript import load_image
@@ -27,7 +27,7 @@ def pieces(session: Session, excerpt: Excerpt, colour: bool, whole: bool) -> Ite
             found.decode()
         return found
 
-    context = Context(session.cwd, picture, colour)
+    context = Surroundings(session.cwd, picture, colour)
     yield line_piece([(wording.title(session), "heading")])
     yield line_piece([(" · ".join(wording.facts(session, excerpt.scope)), "muted")])
     yield line_piece([(wording.identity(session), "faint")])
@@ -50,7 +50,7 @@ def pieces(session: Session, excerpt: Excerpt, colour: bool, whole: bool) -> Ite
             above = block
 
 
-def _block(block: Block, context: Context, whole: bool) -> list[Piece]:
+def _block(block: Block, context: Surroundings, whole: bool) -> list[Piece]:
     laid = layout(block, "open", context)
     if whole and block.kind == "prompt" and block.time:
         laid.insert(0, line_piece([(f"── {words.stamp(block.time)}", "")]))

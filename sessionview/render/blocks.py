@@ -25,7 +25,7 @@ INDENT: Line = [("  ", "")]
 _VERBATIM_SORTS = ("hook", "nudge", "api_error", "attachment", "unknown", "pull_request")
 
 
-class Context(NamedTuple):
+class Surroundings(NamedTuple):
     cwd: str
     picture: Callable[[Block], Picture]
     colour: bool = True
@@ -95,7 +95,7 @@ def toggled(block: Block, fold: Fold) -> Fold:
     return "brief" if is_band(block) else "closed"
 
 
-def layout(block: Block, fold: Fold, context: Context) -> list[Piece]:
+def layout(block: Block, fold: Fold, context: Surroundings) -> list[Piece]:
     """Never empty. A block that can fold has its heading first."""
     if is_band(block):
         band = prompts.pieces(block)
@@ -137,7 +137,7 @@ def _arrow(block: Block, fold: Fold) -> Run:
     return "▸ " if fold == "closed" else "▾ ", "muted"
 
 
-def _image(block: Block, arrow: Run, fold: Fold, context: Context) -> list[Piece]:
+def _image(block: Block, arrow: Run, fold: Fold, context: Surroundings) -> list[Piece]:
     picture = context.picture(block)
     heading = _heading([arrow, ("Image  ", "bold")], [(picture.label, "muted")])
     if fold == "closed" or not picture.size or not context.colour:
@@ -187,7 +187,7 @@ def _first_line(text: str) -> str:
     return one_line(text.lstrip()[: plaintext.CHUNK].partition("\n")[0])
 
 
-def _call(block: Block, call: Call, arrow: Run, fold: Fold, context: Context) -> list[Piece]:
+def _call(block: Block, call: Call, arrow: Run, fold: Fold, context: Surroundings) -> list[Piece]:
     if block.kind == "command":
         heading = _command_heading(block, call, arrow, fold)
     elif fold != "closed" and call.action == "question" and tools.answers(call):

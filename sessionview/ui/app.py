@@ -25,7 +25,7 @@ from sessionview.ui import keys, terminal, themes
 from sessionview.ui.input_queue import InputQueue
 from sessionview.ui.internals import QuietApp
 from sessionview.ui.monitor import Monitor
-from sessionview.ui.panes.browser import Browser, Opening
+from sessionview.ui.panes.browser import Browser, StartingPoint
 from sessionview.ui.screens.main import MainScreen
 from sessionview.ui.widgets.base import InViewer
 
@@ -56,7 +56,9 @@ class Viewer(InViewer, QuietApp[Outcome], inherit_bindings=False):
         self.history = history
         self.monitor = Monitor(self, history)
         self.input = InputQueue(self, self._route)
-        self.main = MainScreen(Browser(Opening(session, directory or current_directory(), bool(directory), blamed)))
+        self.main = MainScreen(
+            Browser(StartingPoint(session, directory or current_directory(), bool(directory), blamed))
+        )
         self.last_session: Session | None = None
         """The one that was on screen when the viewer ended."""
         self.queries: list[str] = []

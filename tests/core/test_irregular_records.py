@@ -5,7 +5,7 @@ import pytest
 from sessionview.demo.script import Script, notification
 from sessionview.model import Block, Call
 from sessionview.render import markdown, tools
-from sessionview.render.blocks import Context, layout
+from sessionview.render.blocks import Surroundings, layout
 from sessionview.render.rows import plain
 from tests.core.support import blocks_in, hits, only_session
 
@@ -164,7 +164,7 @@ def test_outcomes(action, output, outcome):
 )
 def test_the_clients_echoes_and_key_hints_are_not_drawn(root, write, rows):
     (block,) = blocks_in(write(Script()).save(root))
-    drawn = [plain(row.body) for piece in layout(block, "brief", Context("", None)) for row in piece.rows(80)]
+    drawn = [plain(row.body) for piece in layout(block, "brief", Surroundings("", None)) for row in piece.rows(80)]
     assert drawn[1:] == rows
 
 

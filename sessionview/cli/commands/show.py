@@ -8,7 +8,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from sessionview.cli.targets import session_for
-from sessionview.export.documents import Document, document, shortened
+from sessionview.export.documents import Export, document, shortened
 from sessionview.export.excerpt import chosen
 from sessionview.export.files import save
 from sessionview.export.options import EXACT_FORMATS, FORMATS, SUFFIXES, Options
@@ -82,7 +82,7 @@ def _options(args: Namespace, path: Path | None) -> Options:
     )
 
 
-def _report(written: Document) -> None:
+def _report(written: Export) -> None:
     if written.masked:
         print(f"Masked {words.counted(written.masked, 'credential')}; --keep-secrets keeps them.", file=sys.stderr)
     if written.exposed:

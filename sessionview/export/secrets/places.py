@@ -9,7 +9,7 @@ from typing import NamedTuple
 from sessionview.export.secrets.values import Extent, Look, look_of, without_punctuation
 
 
-class Place(NamedTuple):
+class SecretPlace(NamedTuple):
     form: str
     """Matched against text in lower case. Its one group is the secret. It starts with fixed text, to skip to."""
     least: Look = Look.WORDS
@@ -23,44 +23,48 @@ _HOST = r"[\w.\[(/$<{-]"
 
 _PLACES = (
     # The last `@` before the path ends a password, which may hold `@`, `/` or `#` itself.
-    Place(
+    SecretPlace(
         r"""://[^\s/:"'`]{0,100}+:(?!\d{1,5}[/?#,])"""
         rf"""(@?[^\s"`@]{{1,200}}+(?:@(?:[^\s"'`@/,]{{0,60}}+(?=@)|[^\s"'`@.:,]{{0,60}}+(?<!/)(?=@)))*+)@{_HOST}"""
     ),
-    Place(r"://([\w.~%-]{16,200}+)(?::|:x-oauth-basic)?@", Look.RANDOM),
-    Place(r""":([^\s:"'`]{3,100}?)@(?:tcp|unix)\("""),
-    Place(r"jdbc:oracle:\w{1,8}:\w{1,40}/([^\s@]{1,100}+)@"),
-    Place(r"sig(?<=[?&;-]sig)(?:nature)?=([\w%+/=-]++)", Look.MIXED),
-    Place(r"key=(?<=[?&]key=)([\w%+/=.-]++)", Look.MIXED),
-    Place(r"configure set \w{0,40}(?:secret_access_key|session_token) (\S++)"),
-    Place(r"""response=(?<=, response=)\\?"([0-9a-f]{32,64}+)"""),
-    Place(r"code=(?<=[?&]code=)([\w%+/=.-]++)", Look.RANDOM),
-    Place(r"hooks\.slack\.com/(?:services|workflows|triggers)/([\w/]++)", Look.MIXED),
-    Place(r"/api/webhooks/\d{1,30}/([\w-]++)", Look.RANDOM),
-    Place(r"/incomingwebhook/([\w/-]++)", Look.RANDOM),
-    Place(rf"authorization{_HEADER}(?:bearer|basic|token|bot|api-?key|key|ssws|oauth|splunk|ntlm|negotiate) {_TOKEN}"),
-    Place(rf"bearer {_TOKEN}", Look.MIXED),
-    Place(r"""["'](?:bearer|basic|token) ([\w+/=.~-]++)["']""", Look.MIXED),
-    Place(r"basic ([a-z0-9+/]{12,}+={0,2})", Look.RANDOM),
-    Place(rf"identified (?:with \w{{1,40}} )?by {_STRING}"),
-    Place(r"identified by (\w++)(?=;| default| account)"),
-    Place(rf"password for [^\s=]{{1,80}} ?= ?(?:password\()?{_STRING}"),
-    Place(rf"auth ?[=:] ?[(\[]{_USER}{_STRING}"),
-    Place(rf"auth\({_USER}{_STRING}"),
-    Place(rf"login\({_USER}{_STRING}"),
-    Place(rf"authenticate\({_USER}{_STRING}"),
-    Place(rf"credentials?\({_USER}{_STRING}"),
-    Place(rf"connect(?:ion)?\({_USER}{_USER}{_STRING}"),
-    Place(rf"pdo\({_USER}{_USER}{_STRING}"),
-    Place(rf"wifi\.begin\({_USER}{_STRING}"),
-    Place(rf"fernet\(b?{_STRING}", Look.RANDOM),
-    Place(r"appid=(?<=[?&]appid=)([\w+/=-]++)", Look.RANDOM),
-    Place(rf"hashpw\(b?{_STRING}"),
-    Place(rf"jwt\.(?:sign|verify|encode|decode)\((?:\{{[^{{}}\n]{{0,200}}+\}}|[\w.]{{1,40}}+), ?{_STRING}"),
-    Place(rf"securestring (?:-string )?{_STRING}"),
-    Place(r":(?:5432|6432|\*):[\w*-]{1,60}+:[\w*.-]{1,60}+:(\S++)"),
-    Place(r"client-key-data: (\S++)", Look.MIXED),
-    Place(r"(?:credentials|creds|login)(?: are| is|:| with| as) `?[\w.@-]{1,60}+(?::| ?/ ?)([^\s`/]++)", Look.MIXED),
+    SecretPlace(r"://([\w.~%-]{16,200}+)(?::|:x-oauth-basic)?@", Look.RANDOM),
+    SecretPlace(r""":([^\s:"'`]{3,100}?)@(?:tcp|unix)\("""),
+    SecretPlace(r"jdbc:oracle:\w{1,8}:\w{1,40}/([^\s@]{1,100}+)@"),
+    SecretPlace(r"sig(?<=[?&;-]sig)(?:nature)?=([\w%+/=-]++)", Look.MIXED),
+    SecretPlace(r"key=(?<=[?&]key=)([\w%+/=.-]++)", Look.MIXED),
+    SecretPlace(r"configure set \w{0,40}(?:secret_access_key|session_token) (\S++)"),
+    SecretPlace(r"""response=(?<=, response=)\\?"([0-9a-f]{32,64}+)"""),
+    SecretPlace(r"code=(?<=[?&]code=)([\w%+/=.-]++)", Look.RANDOM),
+    SecretPlace(r"hooks\.slack\.com/(?:services|workflows|triggers)/([\w/]++)", Look.MIXED),
+    SecretPlace(r"/api/webhooks/\d{1,30}/([\w-]++)", Look.RANDOM),
+    SecretPlace(r"/incomingwebhook/([\w/-]++)", Look.RANDOM),
+    SecretPlace(
+        rf"authorization{_HEADER}(?:bearer|basic|token|bot|api-?key|key|ssws|oauth|splunk|ntlm|negotiate) {_TOKEN}"
+    ),
+    SecretPlace(rf"bearer {_TOKEN}", Look.MIXED),
+    SecretPlace(r"""["'](?:bearer|basic|token) ([\w+/=.~-]++)["']""", Look.MIXED),
+    SecretPlace(r"basic ([a-z0-9+/]{12,}+={0,2})", Look.RANDOM),
+    SecretPlace(rf"identified (?:with \w{{1,40}} )?by {_STRING}"),
+    SecretPlace(r"identified by (\w++)(?=;| default| account)"),
+    SecretPlace(rf"password for [^\s=]{{1,80}} ?= ?(?:password\()?{_STRING}"),
+    SecretPlace(rf"auth ?[=:] ?[(\[]{_USER}{_STRING}"),
+    SecretPlace(rf"auth\({_USER}{_STRING}"),
+    SecretPlace(rf"login\({_USER}{_STRING}"),
+    SecretPlace(rf"authenticate\({_USER}{_STRING}"),
+    SecretPlace(rf"credentials?\({_USER}{_STRING}"),
+    SecretPlace(rf"connect(?:ion)?\({_USER}{_USER}{_STRING}"),
+    SecretPlace(rf"pdo\({_USER}{_USER}{_STRING}"),
+    SecretPlace(rf"wifi\.begin\({_USER}{_STRING}"),
+    SecretPlace(rf"fernet\(b?{_STRING}", Look.RANDOM),
+    SecretPlace(r"appid=(?<=[?&]appid=)([\w+/=-]++)", Look.RANDOM),
+    SecretPlace(rf"hashpw\(b?{_STRING}"),
+    SecretPlace(rf"jwt\.(?:sign|verify|encode|decode)\((?:\{{[^{{}}\n]{{0,200}}+\}}|[\w.]{{1,40}}+), ?{_STRING}"),
+    SecretPlace(rf"securestring (?:-string )?{_STRING}"),
+    SecretPlace(r":(?:5432|6432|\*):[\w*-]{1,60}+:[\w*.-]{1,60}+:(\S++)"),
+    SecretPlace(r"client-key-data: (\S++)", Look.MIXED),
+    SecretPlace(
+        r"(?:credentials|creds|login)(?: are| is|:| with| as) `?[\w.@-]{1,60}+(?::| ?/ ?)([^\s`/]++)", Look.MIXED
+    ),
 )
 _FORMS = [(re.compile(place.form), place.least) for place in _PLACES]
 

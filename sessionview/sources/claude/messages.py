@@ -15,7 +15,7 @@ _BETWEEN_EVENTS = re.compile(r"</event>\s*+<event>")
 _ENVELOPE_FIELDS = ("type", "from", "timestamp")
 
 
-class Report(NamedTuple):
+class TaskReport(NamedTuple):
     """A `<task-notification>`."""
 
     text: str
@@ -63,15 +63,15 @@ def _field(name: str, value: object) -> str:
     return f"{name}: {string(value) or as_json(value, indent=False)}"
 
 
-def reports(text: str) -> list[Report]:
+def reports(text: str) -> list[TaskReport]:
     found = [wrapper for wrapper in wrappers(text) if wrapper.tag in REPORT_TAGS]
     if not found:
-        return [Report(f"Background task\n{text}", "", "", "", has_result=False)]
+        return [TaskReport(f"Background task\n{text}", "", "", "", has_result=False)]
     first, *others = (_report(wrapper.inside) for wrapper in found)
     return [first._replace(text=first.text + _remark_before(text, found[0])), *others]
 
 
-def _report(inside: str) -> Report:
+def _report(inside: str) -> TaskReport:
     status = _header(inside, "status")
     before_result = inside.partition("<result>")[0]
     result = _unescaped(tagged(inside, "result")).strip()
@@ -81,7 +81,7 @@ def _report(inside: str) -> Report:
     body = "\n".join(filter(None, [*events, result])) or ("" if "<" in inside else inside.strip())
     headline = _one_line(_header(inside, "summary")) or f"Background task {status}".strip()
     task = _header(inside, "task-id")
-    return Report(f"{headline}\n{body}".strip(), task, _header(inside, "tool-use-id"), status, bool(result))
+    return TaskReport(f"{headline}\n{body}".strip(), task, _header(inside, "tool-use-id"), status, bool(result))
 
 
 def _header(inside: str, tag: str) -> str:

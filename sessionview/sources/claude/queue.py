@@ -17,7 +17,7 @@ _ABSORBED = "absorbed_mid_turn"
 _LOOK_AHEAD = 100
 
 
-class InputQueue:
+class QueuedInput:
     def __init__(self) -> None:
         self.entries: list[object] = []
         self._removed: dict[str, list[list[Block]]] = {}

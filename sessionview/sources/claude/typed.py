@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from sessionview.model import Action, Block, Call, Span
 from sessionview.sources.claude import content, messages
 from sessionview.sources.claude.calls import CallStream
-from sessionview.sources.claude.queue import InputQueue
+from sessionview.sources.claude.queue import QueuedInput
 from sessionview.sources.claude.wrappers import Meaning, classify, is_lead_in, unwrapped
 from sessionview.sources.fields import Record, joined, mapping, mappings, string
 
@@ -69,7 +69,7 @@ def _rejoined(items: list[Record], speaker: Speaker) -> list[Record]:
 class TypedStream(CallStream):
     def __init__(self, path: str, alone: bool) -> None:
         super().__init__(path, alone)
-        self.queue = InputQueue()
+        self.queue = QueuedInput()
         self.unanswered: list[Block] = []
         """Added since the last reply."""
         self.command: Block | None = None
@@ -259,7 +259,7 @@ class TypedStream(CallStream):
         elif text:
             self.notice("", text, index)
 
-    def _report(self, report: messages.Report, index: int, number: int) -> None:
+    def _report(self, report: messages.TaskReport, index: int, number: int) -> None:
         if report.task and report.status:
             identity = zlib.crc32(f"{report.task}{report.status}{report.text}".encode())
             if identity in self.reported:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from sessionview import editor
 from sessionview.export import wording
 from sessionview.export.clips import Clip, clips_of, last_reply
-from sessionview.export.documents import Document, deliver
+from sessionview.export.documents import Export, deliver
 from sessionview.export.excerpt import turn_count
 from sessionview.export.files import proposed_path
 from sessionview.export.options import EXACT_FORMATS, FORMATS, SUFFIXES, Options
@@ -138,7 +138,7 @@ def _start_export(viewer: Viewer, session: Session, options: Options, path: Path
     viewer.finish_before_leaving(run)
 
 
-def _remark(written: Document) -> str:
+def _remark(written: Export) -> str:
     if written.exposed:
         return f" · it seems to hold {words.counted(written.exposed, 'credential')}, unmasked"
     return f" · {wording.masked_note(written.masked)}" if written.masked else ""

@@ -10,7 +10,7 @@ from sessionview.model.turns import numbered
 from sessionview.query import Query
 from sessionview.render import blocks as render
 from sessionview.render import plaintext, words
-from sessionview.render.blocks import Context, Fold
+from sessionview.render.blocks import Fold, Surroundings
 from sessionview.render.rows import Piece
 from sessionview.text import searchable
 from sessionview.ui.widgets.document import FIRST_PIECE, Document
@@ -21,7 +21,7 @@ GROUP = "group:"
 
 
 class BlockDocument(Document[Block]):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Surroundings) -> None:
         super().__init__()
         self.context = context
         self.following = True

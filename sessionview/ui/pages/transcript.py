@@ -11,7 +11,7 @@ from textual.geometry import Size
 
 from sessionview.model import Block, Session
 from sessionview.render import syntax
-from sessionview.render.blocks import Context
+from sessionview.render.blocks import Surroundings
 from sessionview.render.picture import Picture
 from sessionview.render.rows import Line, dotted
 from sessionview.text import one_line
@@ -45,14 +45,14 @@ class TranscriptPage(DiffPage):
     ]
 
     def __init__(self, session: Session, thread: Thread, is_subagent: bool = False) -> None:
-        super().__init__(session, BlockDocument(Context(session.cwd, self.picture)))
+        super().__init__(session, BlockDocument(Surroundings(session.cwd, self.picture)))
         self.is_subagent = is_subagent
         self.crumb = "Subagent" if is_subagent else ""
         self._hints: tuple[bool, ...] = ()
         self._begin(thread)
 
     def _begin(self, thread: Thread) -> None:
-        self.document = self.view.document = BlockDocument(Context(self._session.cwd, self.picture))
+        self.document = self.view.document = BlockDocument(Surroundings(self._session.cwd, self.picture))
         self.transcript = Transcript(thread)
         self.trouble = ""
         self._landing: Landing | None = None

@@ -31,7 +31,7 @@ TALL_FROM = 17
 """In a lower one, it does so no more."""
 
 
-class Opening(NamedTuple):
+class StartingPoint(NamedTuple):
     """Where the viewer starts."""
 
     session: Session | None
@@ -46,14 +46,14 @@ class Opening(NamedTuple):
 class Browser(InViewer, Widget):
     BLANK = True
 
-    def __init__(self, opening: Opening) -> None:
+    def __init__(self, starting_point: StartingPoint) -> None:
         super().__init__()
         self.navigator = Navigator(self._show)
         self.projects = ProjectsPane()
         self.list = SessionsPane()
         self.reader = ReaderPane()
-        self._opening = opening
-        self._is_starting = opening.session is None
+        self._starting_point = starting_point
+        self._is_starting = starting_point.session is None
         """Until the first key or the end of indexing, the selection follows the newest session."""
 
     @property
@@ -72,13 +72,13 @@ class Browser(InViewer, Widget):
             self.list.sessions.fit(self.app.size.width)
         self.viewer.monitor.changed.subscribe(self, lambda _: self.reload())
         self.reload()
-        if session := self._opening.session:
+        if session := self._starting_point.session:
             self.navigator.choose_project(self._project_of(session))
             self.go_to(session, "reader")
-        if session and self._opening.blamed:
+        if session and self._starting_point.blamed:
             from sessionview.ui.pages.blame import BlamePage
 
-            self.navigator.open(BlamePage(session, self._opening.blamed))
+            self.navigator.open(BlamePage(session, self._starting_point.blamed))
 
     def reload(self) -> None:
         """After the sessions have changed, or the choice of those to list."""
@@ -96,8 +96,8 @@ class Browser(InViewer, Widget):
         self._show(self.here, self.here)
 
     def _choose_starting_project(self) -> None:
-        directory = self.viewer.history.projects.of(self._opening.directory)
-        project = folders.nearest(self.projects.folders.root, directory, self._opening.is_exact)
+        directory = self.viewer.history.projects.of(self._starting_point.directory)
+        project = folders.nearest(self.projects.folders.root, directory, self._starting_point.is_exact)
         if project != self.here.project:
             self.navigator.choose_project(project)
 

@@ -56,7 +56,7 @@ class Dot(RadioButton):
         super().watch_value()
 
 
-class Field(RadioSet, inherit_bindings=False):
+class FormField(RadioSet, inherit_bindings=False):
     """One row of alternatives. Left and right change it at once, and leave up and down to the form."""
 
     BINDINGS = [
@@ -95,17 +95,17 @@ class ExportForm(Dialog[ExportOrder]):
         .fields { margin: 1 1 0 1; }
         Label { width: 13; }
         .row:focus-within Label { text-style: bold; }
-        Field { layout: horizontal; width: auto; background: transparent; }
-        Field:focus { background-tint: transparent; }
-        Field > Dot { width: auto; margin-right: 1; }
-        Field > Dot > .toggle--button { color: $foreground-muted; background: transparent !important; }
-        Field > Dot.-on .toggle--button { color: $foreground; }
-        Field:blur > Dot.-selected > .toggle--label { background: transparent; }
+        FormField { layout: horizontal; width: auto; background: transparent; }
+        FormField:focus { background-tint: transparent; }
+        FormField > Dot { width: auto; margin-right: 1; }
+        FormField > Dot > .toggle--button { color: $foreground-muted; background: transparent !important; }
+        FormField > Dot.-on .toggle--button { color: $foreground; }
+        FormField:blur > Dot.-selected > .toggle--label { background: transparent; }
         RangeBox { width: 1fr; }
         .remark { padding-top: 1; }
     }
     """
-    AUTO_FOCUS = "Field"
+    AUTO_FOCUS = "FormField"
     BINDINGS = [
         keys.binding("enter", "save", runs="save"),
         keys.binding("copy", "copy", priority=True),
@@ -122,12 +122,12 @@ class ExportForm(Dialog[ExportOrder]):
             scopes.append(THIS_SUBAGENT)
         elif standpoint.turn:
             scopes.append(THIS_TURN)
-        self.format = Field(*FORMATS)
-        self.scope = Field(*scopes, RANGE)
-        self.tools = Field("with", "without")
-        self.thinking = Field("with", "without")
-        self.credentials = Field("masked", "kept")
-        self.rewound = Field("left out", "kept")
+        self.format = FormField(*FORMATS)
+        self.scope = FormField(*scopes, RANGE)
+        self.tools = FormField("with", "without")
+        self.thinking = FormField("with", "without")
+        self.credentials = FormField("masked", "kept")
+        self.rewound = FormField("left out", "kept")
         self.range = RangeBox(placeholder=f"1-{standpoint.turn_count}")
         self.remark = Static(_REMARKS[FORMATS[0]], classes="remark")
 
@@ -215,6 +215,6 @@ class ExportForm(Dialog[ExportOrder]):
         return text
 
 
-def _show_row(field: Field, shown: bool) -> None:
+def _show_row(field: FormField, shown: bool) -> None:
     """A row that does not apply keeps its room, so that nothing moves."""
     field.query_ancestor(".row").visible = shown
