@@ -45,7 +45,7 @@ class GitWork(NamedTuple):
 
 
 class PartEffects:
-    def __init__(self, thread: Thread, name: str, main: PartEffects | None) -> None:
+    def __init__(self, thread: Thread, name: str, main: PartEffects | None, shelf: Shelf) -> None:
         """A subagent's part is given the session's `main` one, whose prompts it follows from."""
         self.thread = thread
         self.effects: dict[str, Effect] = {}
@@ -54,7 +54,7 @@ class PartEffects:
         self._reader = thread.source.open_for_replay(thread.path, name)
         self._budget = SKIMMED_PER_STEP if name else BYTES_PER_STEP
         self._main = main
-        self._shelf: Shelf = main._shelf if main else Shelf()
+        self._shelf = shelf
         self._prompts: dict[str, Block] = {}
         self._prompt: Block | None = None
         self._clock = 0.0
@@ -111,7 +111,7 @@ class PartEffects:
             prompt = known.prompt
             time = max(known.time, block.time)
         call = block.call
-        thread = self.thread._replace(inline=block.thread)
+        thread = self.thread._replace(inline=block.thread) if block.thread else self.thread
         steps = list(steps_of(block, time, thread, prompt, self._shelf))
         is_command = call is not None and call.action == "bash"
         commits = call.commits if call and not block.inherited else ()

@@ -13,6 +13,7 @@ from sessionview.changes import net
 from sessionview.changes.effects import Effect, PartEffects, PlacedBlock, git_work
 from sessionview.changes.net import FileChange
 from sessionview.changes.replay import Replay
+from sessionview.changes.shelf import Shelf
 from sessionview.changes.steps import FileStep
 from sessionview.history import History
 from sessionview.model import Problem, Session
@@ -20,7 +21,7 @@ from sessionview.model.blocks import Commit
 from sessionview.model.diffs import project_path
 from sessionview.transcript import Thread
 
-KEPT_REPLAYS = 64
+KEPT_REPLAYS = 12
 """Each holds every line of its file. The rest are played again if they are needed."""
 
 _TIME = attrgetter("time")
@@ -67,6 +68,7 @@ class SessionChanges:
     def forget(self) -> None:
         """Let go of all that was read."""
         self._stale = True
+        self._shelf = Shelf()
         self._parts: dict[str, PartEffects] = {}
         self._effects: list[Effect] = []
         self._steps: dict[str, list[FileStep]] = {}
@@ -115,7 +117,7 @@ class SessionChanges:
         for path, edits in edited.items():
             if settled := self._changes.get(path):
                 files.append(settled.change if edits == settled.change.edits else self._change(path, edits))
-        files = [file for file in files if file.stages or file.old_name]
+        files = [file for file in files if file.shelved or file.old_name]
         files.sort(key=lambda file: (not file.inside, file.name))
         return Summary(files, *git_work(effects))
 
@@ -150,7 +152,7 @@ class SessionChanges:
             self._stale = True
         for name, thread in threads.items():
             if name not in self._parts or self._parts[name].thread != thread:
-                self._parts[name] = PartEffects(thread, self._name, self._parts[""] if name else None)
+                self._parts[name] = PartEffects(thread, self._name, self._parts[""] if name else None, self._shelf)
             part = self._parts[name]
             yield from part.read()
             self._stale = self._stale or part.is_changed
@@ -172,8 +174,8 @@ class SessionChanges:
                 self._doubts.setdefault(posixpath.basename(step.path), []).append(step)
                 continue
             steps = self._steps.setdefault(step.path, [])
-            if step.diff and step.diff.moved_from not in ("", step.path):
-                steps += self._steps.pop(step.diff.moved_from, [])
+            if step.moved_from not in ("", step.path):
+                steps += self._steps.pop(step.moved_from, [])
             steps.append(step)
         self._last_paths = {step: path for path, steps in self._steps.items() for step in steps}
 
@@ -200,8 +202,8 @@ class SessionChanges:
         roots = self.session.worktree, self.session.cwd
         name = project_path(path, *roots)
         change = FileChange(path, name or path, name is not None, edits)
-        net.fill_in(change, self.replay(path))
-        first_path = (edits[0].diff and edits[0].diff.moved_from) or edits[0].path
+        net.fill_in(change, self.replay(path), self._shelf)
+        first_path = edits[0].moved_from or edits[0].path
         if first_path != path and change.state != "added":
             change.old_name = project_path(first_path, *roots) or first_path
         return change

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from sessionview.changes.lines import UNKNOWN, FileLine, all_exact, text_of
 from sessionview.changes.placing import pairs_of
 from sessionview.changes.replay import Era, Replay
+from sessionview.changes.shelf import Shelf, Shelved
 from sessionview.changes.steps import FileStep
 from sessionview.model import Diff
 from sessionview.model.alignment import Difference, differences
@@ -31,8 +33,10 @@ class FileChange:
     """From the project's directory, if the file is inside it."""
     inside: bool
     edits: list[FileStep]
-    stages: list[Diff] = field(default_factory=list)
-    """One, unless the edits cannot be combined."""
+    shelved: Shelved[list[Diff]] | None = None
+    """Its stages, if it has any."""
+    created: bool = False
+    deleted: bool = False
     old_name: str = ""
     """If the file was moved."""
     notes: list[str] = field(default_factory=list)
@@ -42,12 +46,23 @@ class FileChange:
     removed: int = 0
 
     @property
+    def stages(self) -> list[Diff]:
+        """One, unless the edits cannot be combined."""
+        return _taken_down(self.shelved) if self.shelved else []
+
+    @property
     def state(self) -> FileState:
-        if self.stages and self.stages[-1].deleted:
+        if self.deleted:
             return "deleted"
-        if self.stages and self.stages[0].created:
+        if self.created:
             return "added"
         return "renamed" if self.old_name else "modified"
+
+
+@lru_cache(4)
+def _taken_down(stages: Shelved[list[Diff]]) -> list[Diff]:
+    """A page asks for the same file's once for each hunk."""
+    return stages.read()
 
 
 class _Ends(NamedTuple):
@@ -60,7 +75,7 @@ class _Ends(NamedTuple):
     whole: bool
 
 
-def fill_in(change: FileChange, replay: Replay) -> None:
+def fill_in(change: FileChange, replay: Replay, shelf: Shelf) -> None:
     """Work out the stages of a change from its edits, which are consecutive among those of the replay."""
     wanted = set(change.edits)
     parts: list[_Ends | Diff] = []
@@ -77,8 +92,7 @@ def fill_in(change: FileChange, replay: Replay) -> None:
             continue
         ends = _ends(era, versions[0], _last_standing(era, versions, following))
         if era.blind and versions[0] == 0:
-            written = era.moments[0].step.diff
-            existed = bool(parts) or bool(written and (written.existed or written.deleted))
+            existed = bool(parts) or _found_a_file(era.moments[0].step)
             blind = blind or existed
             parts.append(ends._replace(existed=existed, whole=not existed))
         elif parts and isinstance(parts[-1], _Ends) and (merged := _merged(parts[-1], ends)):
@@ -86,13 +100,23 @@ def fill_in(change: FileChange, replay: Replay) -> None:
         else:
             parts.append(ends)
     stages = [part if isinstance(part, Diff) else _stage(change.path, part) for part in parts]
-    change.stages = [stage for stage in stages if stage.hunks or stage.created or stage.deleted]
+    stages = [stage for stage in stages if stage.hunks or stage.created or stage.deleted]
+    if stages:
+        change.shelved = shelf.put(stages)
+        change.created = stages[0].created
+        change.deleted = stages[-1].deleted
     change.whole = all(isinstance(part, _Ends) and part.whole for part in parts)
-    change.added = sum(stage.counts[0] for stage in change.stages)
-    change.removed = sum(stage.counts[1] for stage in change.stages)
-    reasons = {CHANGED_BETWEEN: disturbed, IN_ORDER: _is_in_order(change.stages), BLIND: blind}
+    for added, removed in (stage.counts for stage in stages):
+        change.added += added
+        change.removed += removed
+    reasons = {CHANGED_BETWEEN: disturbed, IN_ORDER: _is_in_order(stages), BLIND: blind}
     change.notes = [note for note, applies in reasons.items() if applies]
     change.notes += _notes_on_commands(change, replay)
+
+
+def _found_a_file(step: FileStep) -> bool:
+    written = step.diff.read() if step.diff else None
+    return written is not None and (written.existed or written.deleted)
 
 
 def _notes_on_commands(change: FileChange, replay: Replay) -> list[str]:
@@ -221,7 +245,7 @@ def _unplaced(path: str, edits: Sequence[FileStep]) -> Diff:
     """An edit whose one match lies in the text that an earlier edit wrote is folded into that."""
     pairs: list[tuple[str, str]] = []
     open_from = 0
-    for diff in filter(None, map(FileStep.full_diff, edits)):
+    for diff in (edit.diff.read() for edit in edits if edit.diff):
         for old, new in pairs_of(diff):
             holders = [at for at in range(open_from, len(pairs)) if old and pairs[at][1].count(old) == 1]
             if len(holders) == 1 and not diff.everywhere:

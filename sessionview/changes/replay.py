@@ -74,17 +74,17 @@ class Replay:
     @classmethod
     def for_steps(cls, steps: Sequence[FileStep]) -> Replay:
         """An empty replay, ready to play these."""
-        copies = (step.full_view() for step in steps if step.view and step.view.raw)
-        first = next(copies, None)
-        return cls(first is not None and crlf.is_used_in(first.text))
+        copies = (step.view.read().text for step in steps if step.view and step.is_copy)
+        return cls(crlf.is_used_in(next(copies, "")))
 
     def play(self, step: FileStep) -> None:
         self.steps.append(step)
-        if diff := step.full_diff():
+        if step.diff:
             self._last_edit = step
+            diff = step.diff.read()
             self._edit(step, crlf.diff_for(diff) if self._crlf else diff)
-        elif view := step.full_view():
-            self._view(step, view)
+        elif step.view:
+            self._view(step, step.view.read())
         elif self._is_news(step):
             self._record(step)
 

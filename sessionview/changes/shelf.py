@@ -1,34 +1,40 @@
-"""Where the texts of files and edits wait to be played. They are most of a session's bytes, and are seldom needed."""
+"""Where the texts of files and diffs wait until they are needed. They are most of a session's bytes."""
 
 from __future__ import annotations
 
 import os
+import pickle
 import weakref
+from dataclasses import dataclass
 from tempfile import SpooledTemporaryFile
-from typing import Any, NamedTuple
+from typing import Generic, TypeVar, cast
 
 from sessionview.index.database import pack, unpack
 
-KEPT_IN_MEMORY = 4 << 20
+KEPT_IN_MEMORY = 1 << 20
+
+T = TypeVar("T")
 
 
 class Shelf:
-    """Compressed, and past a few megabytes in a private file that has no name. It goes with the last thing on it."""
+    """Compressed, and past a megabyte in a private file that has no name. It goes with the last thing on it."""
 
     def __init__(self) -> None:
         self.file = SpooledTemporaryFile(KEPT_IN_MEMORY)  # noqa: SIM115
         weakref.finalize(self, self.file.close)
 
-    def put(self, data: Any) -> Shelved:
+    def put(self, thing: T) -> Shelved[T]:
         start = self.file.seek(0, os.SEEK_END)
-        return Shelved(self, start, self.file.write(pack(data)))
+        size = self.file.write(pack(pickle.dumps(thing)))
+        return Shelved(self, start, size)
 
 
-class Shelved(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Shelved(Generic[T]):
     shelf: Shelf
     start: int
     size: int
 
-    def read(self) -> Any:
+    def read(self) -> T:
         self.shelf.file.seek(self.start)
-        return unpack(self.shelf.file.read(self.size))
+        return cast("T", pickle.loads(unpack(self.shelf.file.read(self.size))))

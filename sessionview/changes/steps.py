@@ -5,10 +5,13 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from sys import intern
 
 from sessionview.changes.commands import removed_files, rewritten_files
 from sessionview.changes.shelf import Shelf, Shelved
-from sessionview.model import Block, Call, Diff, FileView, Hunk
+from sessionview.model import Block, Call, Diff, FileView
+from sessionview.model.blocks import Action
 from sessionview.transcript import Thread
 
 
@@ -23,24 +26,13 @@ class FileStep:
     block: Block
     """Without its call's arguments and output."""
     prompt: Block | None
-    diff: Diff | None = None
-    """Without its texts, which `full_diff` gives."""
-    view: FileView | None = None
-    """Without its text."""
-    shelved: Shelved | None = None
-    """The texts that were taken out of the diff or the view."""
+    diff: Shelved[Diff] | None = None
+    view: Shelved[FileView] | None = None
+    moved_from: str = ""
+    is_copy: bool = False
+    """The view is a copy of the file's bytes."""
     removes: bool = False
     """A command deleted or moved the file. That leaves no doubt of what it last held."""
-
-    def full_diff(self) -> Diff | None:
-        if not self.diff or not self.shelved:
-            return None
-        original, replaced, hunks = self.shelved.read()
-        recorded = hunks and list(map(Hunk._make, hunks))
-        return replace(self.diff, original=original, replaced=replaced, recorded=recorded)
-
-    def full_view(self) -> FileView | None:
-        return self.view._replace(text=self.shelved.read()) if self.view and self.shelved else None
 
     @property
     def is_own_edit(self) -> bool:
@@ -62,7 +54,13 @@ def applied_diffs(block: Block) -> list[Diff]:
 
 def lightened(block: Block) -> Block:
     call = block.call
-    return replace(block, call=call and Call(call.name, call.action, output=""))
+    return replace(block, call=call and _bare_call(call.name, call.action))
+
+
+@lru_cache(64)
+def _bare_call(name: str, action: Action) -> Call:
+    """Shared by thousands of steps."""
+    return Call(name, action, output="")
 
 
 def steps_of(block: Block, time: float, thread: Thread, prompt: Block | None, shelf: Shelf) -> Iterator[FileStep]:
@@ -71,14 +69,13 @@ def steps_of(block: Block, time: float, thread: Thread, prompt: Block | None, sh
         return
 
     def step(path: str, diff: Diff | None = None, view: FileView | None = None) -> FileStep:
-        made = FileStep(posixpath.normpath(path), time, thread, lightened(block), prompt)
+        made = FileStep(intern(posixpath.normpath(path)), time, thread, lightened(block), prompt)
         if diff:
-            hunks = diff.recorded and list(map(tuple, diff.recorded))
-            made.diff = replace(diff, original=None, replaced=[], recorded=None, _compared=None)
-            made.shelved = shelf.put((diff.original, diff.replaced, hunks))
+            made.diff = shelf.put(diff)
+            made.moved_from = diff.moved_from
         elif view:
-            made.view = view._replace(text="")
-            made.shelved = shelf.put(view.text)
+            made.view = shelf.put(view)
+            made.is_copy = view.raw
         return made
 
     if diffs := applied_diffs(block):

@@ -111,7 +111,7 @@ class FileVersions:
             if moment.step.is_doubt:
                 return False
             if moment.shows_before or moment.whole:
-                is_sound = moment.shows_before or not (moment.doubt or (moment.step.diff and moment.step.diff.whole))
+                is_sound = moment.shows_before or not (moment.doubt or _writes_whole(moment.step))
                 at_once = moment.step is point.step
                 return is_sound and (at_once or not self.changes.ran_command(point.step.time, moment.step.time))
         return False
@@ -149,10 +149,14 @@ def _is_whole(era: Era, version: int) -> bool:
     return era.exists_at(version) and all_exact(era.lines_at(version))
 
 
+def _writes_whole(step: FileStep) -> bool:
+    return step.diff is not None and step.diff.read().whole
+
+
 def _kind(step: FileStep) -> str:
     if step.diff:
         return "edit"
-    return "checkpoint" if step.view and step.view.raw else "read"
+    return "checkpoint" if step.is_copy else "read"
 
 
 def _cause(doubt: FileStep) -> str:

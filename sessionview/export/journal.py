@@ -74,7 +74,14 @@ def _texts(days: Sequence[SessionDay]) -> Iterator[str]:
 
 
 def _masked_together(texts: list[str], masker: Masker) -> dict[str, str]:
-    """As one page, so that a secret which one of them gives away is masked in all."""
+    """A secret that one of them gives away is masked in all. The few with escapes go apart, as they are read twice."""
+    escaped = [text for text in texts if "\\" in text]
+    others = [text for text in texts if "\\" not in text]
+    masker.text("\n\n".join(escaped))
+    return _masked_as_page(others, masker) | _masked_as_page(escaped, masker)
+
+
+def _masked_as_page(texts: list[str], masker: Masker) -> dict[str, str]:
     lines = iter(masker.text("\n\n".join(texts)).split("\n"))
     masked = {}
     for text in texts:

@@ -46,7 +46,7 @@ class Link(NamedTuple):
     table: str = ""
 
 
-class Ranking(NamedTuple):
+class RankedTable(NamedTuple):
     amounts: Mapping[str, Amount]
     label_of: Callable[[str], str]
 
@@ -153,7 +153,7 @@ class Sheet:
             self.lines.append(in_columns([panel.lines[y] if y < len(panel.lines) else () for panel in panels], column))
 
 
-def _rankings(report: Report, sessions: Mapping[str, Session]) -> dict[str, Ranking]:
+def _rankings(report: Report, sessions: Mapping[str, Session]) -> dict[str, RankedTable]:
     """By title."""
     project_names = short_names(report.projects)
 
@@ -163,12 +163,12 @@ def _rankings(report: Report, sessions: Mapping[str, Session]) -> dict[str, Rank
 
     costliest = {key: amount for key, amount in report.costliest.items() if key in sessions}
     return {
-        "Projects": Ranking(report.projects, project_label),
-        "Models": Ranking(report.models, words.model_name),
-        "Costliest sessions": Ranking(costliest, lambda key: sessions[key].title),
-        "Tools": Ranking(report.tools, _tool_name),
-        "Skills": Ranking(report.skills, one_line),
-        "MCP servers": Ranking(report.servers, one_line),
+        "Projects": RankedTable(report.projects, project_label),
+        "Models": RankedTable(report.models, words.model_name),
+        "Costliest sessions": RankedTable(costliest, lambda key: sessions[key].title),
+        "Tools": RankedTable(report.tools, _tool_name),
+        "Skills": RankedTable(report.skills, one_line),
+        "MCP servers": RankedTable(report.servers, one_line),
     }
 
 
@@ -239,12 +239,12 @@ def _hours(report: Report, width: int) -> Panel:
     return Panel([[("Prompts by hour", "bold")], *heatmap(report.hours, width)])
 
 
-def _table_makers(rankings: Mapping[str, Ranking], *titles: str) -> list[Callable[[int], Panel]]:
+def _table_makers(rankings: Mapping[str, RankedTable], *titles: str) -> list[Callable[[int], Panel]]:
     """For those that are not empty. Each takes a width."""
     return [partial(_table, title, rankings[title], TOP_ROWS) for title in titles if rankings[title].amounts]
 
 
-def _table(title: str, ranking: Ranking, limit: int, width: int) -> Panel:
+def _table(title: str, ranking: RankedTable, limit: int, width: int) -> Panel:
     """Bars of calls where the amounts count calls, and otherwise of cost."""
     shown = ranked(ranking.amounts)[:limit]
     most = max((amount.cost or amount.count for _, amount in shown), default=0) or 1

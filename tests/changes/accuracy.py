@@ -36,8 +36,8 @@ def cases(history):
     """A session, a file's change in it, the file as first found, and the last edit that has its original."""
     for session in history.sessions.values():
         for file in SessionChanges.whole(history, session).summary().project_files:
-            first = file.edits[0].full_diff()
-            later = [edit for edit in file.edits[1:] if edit.full_diff().original]
+            first = file.edits[0].diff.read()
+            later = [edit for edit in file.edits[1:] if edit.diff.read().original]
             if later and (first.created or first.original):
                 yield session, file, first.original or "", later[-1]
 
@@ -56,7 +56,7 @@ def measure(history, only_existing=False):
             continue
         edits = candidates(history, file.name, last.time)
         edits = [edit for edit in edits if edit.block.id != last.block.id]
-        on_disk = last.full_diff().original
+        on_disk = last.diff.read().original
         origins = attribute(split_lines(on_disk), edits, file.path)
         claimed = {index for index, origin in enumerate(origins) if origin and origin.session.key == session.key}
         truth = new_lines(before, on_disk)

@@ -14,8 +14,9 @@ def is_undisturbed(changes, replay, earlier, later):
 
 def whole_text(step):
     if step.diff:
-        return step.full_diff().original
-    return step.full_view().text if step.view and step.view.whole else None
+        return step.diff.read().original
+    view = step.view and step.view.read()
+    return view.text if view and view.whole else None
 
 
 def comparisons(changes):
@@ -28,7 +29,7 @@ def comparisons(changes):
             if recorded is not None and last_whole and is_undisturbed(changes, replay, last_whole, step):
                 yield changes.session.id[:8], text_of(replay.eras[-1].file.lines), recorded
             replay.play(step)
-            if recorded is not None or (step.diff and step.diff.whole):
+            if recorded is not None or (step.diff and step.diff.read().whole):
                 last_whole = step
 
 

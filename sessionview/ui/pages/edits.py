@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from sessionview.changes.gathering import Summary
@@ -114,8 +114,8 @@ class EditsPage(DiffPage):
     def _list(self, file: FileChange) -> None:
         items: list[EditItem] = []
         for step in file.edits:
-            if edit := step.full_diff():
-                edit.original = None
+            if step.diff:
+                edit = replace(step.diff.read(), original=None)
                 by_subagent = bool(step.thread.inline) or step.thread.path != self._session.path
                 starts_turn = not items or items[-1].step.prompt is not step.prompt
                 items.append(EditItem(f"{step.block.id} {len(items)}", step, edit, by_subagent, starts_turn))

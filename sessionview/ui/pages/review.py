@@ -59,10 +59,18 @@ class FileHeading:
 class HunkItem:
     id: str
     file: FileChange
-    hunk: Hunk
-    stage: Diff
+    stage_index: int
+    index: int
     caption: str = ""
     """For a later stage, where this is its first hunk."""
+
+    @property
+    def stage(self) -> Diff:
+        return self.file.stages[self.stage_index]
+
+    @property
+    def hunk(self) -> Hunk:
+        return self.stage.hunks[self.index]
 
 
 ReviewItem = ListedFile | GitRow | FileHeading | HunkItem
@@ -143,7 +151,7 @@ class ReviewDocument(Document[ReviewItem]):
         if isinstance(item, HunkItem):
             style = diff.DiffStyle.of(item.stage, side_by_side=self.side_by_side)
             lead = [line_piece([(item.caption, "muted italic")])] if item.caption else []
-            if item.hunk is not item.stage.hunks[0]:
+            if item.index:
                 lead = [diff.gap(style)]
             return [*lead, *diff.hunk_pieces(item.hunk, style)]
         caption = [line_piece([(item.caption, "muted")])] if item.caption else []
@@ -199,4 +207,4 @@ def _file_items(file: FileChange) -> Iterator[ReviewItem]:
         caption = f"Step {stage_number} of {len(file.stages)}" if len(file.stages) > 1 else ""
         for number, hunk in enumerate(stage.hunks):
             place = f"#{number}" if hunk.old_start is None else hunk.old_start
-            yield HunkItem(f"hunk {stage_number} {place} {file.path}", file, hunk, stage, caption)
+            yield HunkItem(f"hunk {stage_number} {place} {file.path}", file, stage_number - 1, number, caption)
