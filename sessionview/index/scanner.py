@@ -31,14 +31,6 @@ class Owner(NamedTuple):
     session: str
 
 
-class Stretch(NamedTuple):
-    """Whole lines of a file, and the needles that they may hold."""
-
-    start: int
-    stop: int
-    needles: set[bytes]
-
-
 class Scanner:
     def __init__(self, index: Index, sources: Sequence[Source], query: Query, first_only: bool = False) -> None:
         self.index = index
@@ -132,25 +124,35 @@ class Scanner:
     def _in_promising_stretches(self, path: str, segment: Segment) -> list[Entry]:
         """The calls in those parts of the file that may hold the words. Most segments are never unpacked."""
         prefilter = self.prefilter
-        stretches = [stretch for stretch in self._stretches(path, segment.start, segment.stop) if stretch.needles]
-        overflows = unpack(segment.overflows) if segment.overflows else ()
-        # One word is enough in a persisted output, since the others may be in the call.
-        outputs = {file for file in overflows if prefilter.in_text(strip_ansi(persisted(file) or "").encode())}
-        if not outputs and set().union(*(stretch.needles for stretch in stretches)) != prefilter.needles:
+        longest = prefilter.longest
+        missing = set(prefilter.needles)
+        stretches = []
+        for stretch, raw in self._stretches(path, segment.start, segment.stop):
+            found = prefilter.in_json(raw, missing | {longest})
+            missing -= found
+            if longest in found:
+                stretches.append(stretch)
+        outputs = set()
+        for file in unpack(segment.overflows) if segment.overflows else ():
+            found = prefilter.in_text(strip_ansi(persisted(file) or "").encode())
+            missing -= found
+            if longest in found:
+                outputs.add(file)
+        if missing:
             return []
         return [
             call
             for call in self._in_period(segment)
-            if call.overflow in outputs
-            or any(stretch.start <= offset < stretch.stop for offset, _ in call.spans for stretch in stretches)
+            if call.overflow in outputs or any(offset in stretch for offset, _ in call.spans for stretch in stretches)
         ]
 
-    def _stretches(self, path: str, start: int, stop: int) -> Iterator[Stretch]:
+    def _stretches(self, path: str, start: int, stop: int) -> Iterator[tuple[range, memoryview]]:
+        """Whole lines of a file, after their offsets."""
         raw = self._read(path, start, stop)
         first = 0
         while first < len(raw):
             last = stringzilla.find(raw, b"\n", first + STRETCH) + 1 or len(raw)
-            yield Stretch(start + first, start + last, self.prefilter.in_json(raw[first:last]))
+            yield range(start + first, start + last), raw[first:last]
             first = last
 
     def _read(self, path: str, start: int, stop: int) -> memoryview:

@@ -16,7 +16,7 @@ from sessionview.index.segments import PROMPTS, TALK
 from sessionview.model import Session
 from sessionview.query import Query
 from sessionview.ranking.corpus import Corpus
-from sessionview.ranking.documents import Document, messages_of, read_documents, within, without_copies
+from sessionview.ranking.documents import SessionText, messages_of, read_documents, within, without_copies
 from sessionview.ranking.passages import Passage
 from sessionview.ranking.scores import Scores
 from sessionview.ranking.topic import Topic
@@ -59,7 +59,7 @@ class Ranker:
 
     def __init__(self, history: History) -> None:
         self.history = history
-        self._documents: dict[str, Document] = {}
+        self._documents: dict[str, SessionText] = {}
         self._corpus = Corpus([])
         self._covered: object = None
 
@@ -80,7 +80,7 @@ class Ranker:
             self._covered = covered
         return self._corpus
 
-    def _current_documents(self, db: sqlite3.Connection, sessions: Sequence[Session]) -> dict[str, Document]:
+    def _current_documents(self, db: sqlite3.Connection, sessions: Sequence[Session]) -> dict[str, SessionText]:
         known = self._documents
         by_key = {session.key: session for session in sessions}
         changed = {key: session for key, session in by_key.items() if key not in known or known[key].session != session}
@@ -88,7 +88,7 @@ class Ranker:
         return {key: known[key] for key in by_key}
 
 
-def _literal_passage(document: Document, words: tuple[str, ...]) -> Passage | None:
+def _literal_passage(document: SessionText, words: tuple[str, ...]) -> Passage | None:
     """The first message that has all these words, or else one of them."""
     if not words:
         return None

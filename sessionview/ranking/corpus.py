@@ -11,7 +11,7 @@ from typing import NamedTuple
 import stringzilla
 
 from sessionview.index.prefilter import folded_bytes
-from sessionview.ranking.documents import Document
+from sessionview.ranking.documents import SessionText
 from sessionview.ranking.terms import PLAIN, Term
 
 TITLE_WEIGHT = 5.0
@@ -38,7 +38,7 @@ class Field(NamedTuple):
 class Corpus:
     """The sessions among which a query is ranked. It remembers terms, as a keystroke changes only the last."""
 
-    def __init__(self, documents: Sequence[Document]) -> None:
+    def __init__(self, documents: Sequence[SessionText]) -> None:
         self.documents = documents
         self.titles = Field([document.title for document in documents], [TITLE_WEIGHT] * len(documents))
         self.prompts = _by_length([document.prompts for document in documents], PROMPT_WEIGHT)

@@ -20,7 +20,7 @@ from sessionview.model import Session
 MOST_READ_SINGLY = 50
 
 
-class Document(NamedTuple):
+class SessionText(NamedTuple):
     session: Session
     title: bytes
     prompts: bytes
@@ -29,7 +29,7 @@ class Document(NamedTuple):
     """The names of its project and branch."""
 
 
-def read_documents(db: sqlite3.Connection, sessions: Mapping[str, Session]) -> dict[str, Document]:
+def read_documents(db: sqlite3.Connection, sessions: Mapping[str, Session]) -> dict[str, SessionText]:
     """Both mappings go by key."""
     texts = {PROMPTS: dict.fromkeys(sessions, SEPARATOR), TALK: dict.fromkeys(sessions, SEPARATOR)}
     for wanted in list(sessions) if len(sessions) <= MOST_READ_SINGLY else [None]:
@@ -38,7 +38,7 @@ def read_documents(db: sqlite3.Connection, sessions: Mapping[str, Session]) -> d
             if key in layer:
                 layer[key] = b"".join((layer[key], segment.text, SEPARATOR))
     return {
-        key: Document(
+        key: SessionText(
             session,
             title=_message(session.title),
             prompts=texts[PROMPTS][key],
@@ -49,7 +49,7 @@ def read_documents(db: sqlite3.Connection, sessions: Mapping[str, Session]) -> d
     }
 
 
-def without_copies(db: sqlite3.Connection, documents: Mapping[str, Document]) -> dict[str, Document]:
+def without_copies(db: sqlite3.Connection, documents: Mapping[str, SessionText]) -> dict[str, SessionText]:
     """What several sessions hold counts for the original alone, so that a fork is found for what it added."""
     trimmed = dict(documents)
     survivors = [document.session for document in documents.values() if not document.session.deleted]
@@ -65,12 +65,12 @@ def without_copies(db: sqlite3.Connection, documents: Mapping[str, Document]) ->
     return trimmed
 
 
-def _without(db: sqlite3.Connection, document: Document, ids: Container[str]) -> Document:
+def _without(db: sqlite3.Connection, document: SessionText, ids: Container[str]) -> SessionText:
     """The title goes too, as it was taken from one of the prompts."""
     return _keeping(db, document, lambda entry: entry.id not in ids)._replace(title=b"", place=b"")
 
 
-def _own_parts(db: sqlite3.Connection, family: list[Document]) -> dict[str, Document]:
+def _own_parts(db: sqlite3.Connection, family: list[SessionText]) -> dict[str, SessionText]:
     """Of all but the first."""
     original, *others = family
     identities = identities_in(db, original.session.key)
@@ -86,7 +86,7 @@ def _own_parts(db: sqlite3.Connection, family: list[Document]) -> dict[str, Docu
     return trimmed
 
 
-def within(db: sqlite3.Connection, document: Document, since: float, until: float) -> Document | None:
+def within(db: sqlite3.Connection, document: SessionText, since: float, until: float) -> SessionText | None:
     """Only what was said in a period. A title counts as said last."""
     session = document.session
     if session.updated < since or session.started >= until:
@@ -97,7 +97,7 @@ def within(db: sqlite3.Connection, document: Document, since: float, until: floa
     return document if session.updated < until else document._replace(title=b"")
 
 
-def _keeping(db: sqlite3.Connection, document: Document, keeps: Callable[[Entry], bool]) -> Document:
+def _keeping(db: sqlite3.Connection, document: SessionText, keeps: Callable[[Entry], bool]) -> SessionText:
     """Other messages are left empty, so that each keeps its number."""
 
     def kept(text: bytes, layer: int) -> bytes:

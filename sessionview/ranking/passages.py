@@ -7,7 +7,7 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from sessionview.index.segments import PROMPTS, SEPARATOR, TALK
-from sessionview.ranking.documents import Document
+from sessionview.ranking.documents import SessionText
 from sessionview.ranking.terms import Term, plain_view
 
 REACH = 80
@@ -29,7 +29,7 @@ class Passage(NamedTuple):
     """Its number in the layer."""
 
 
-def best_passage(document: Document, weights: Mapping[Term, float]) -> Passage | None:
+def best_passage(document: SessionText, weights: Mapping[Term, float]) -> Passage | None:
     in_prompts = best_in(document.prompts, weights)
     in_replies = best_in(document.replies, weights, to_beat=in_prompts.worth / REPLY_SHARE)
     if in_replies.worth:
@@ -69,7 +69,7 @@ def best_in(text: bytes, weights: Mapping[Term, float], to_beat: float = 0) -> C
     return best
 
 
-def neighbours_worth(document: Document, weights: Mapping[Term, float]) -> float:
+def neighbours_worth(document: SessionText, weights: Mapping[Term, float]) -> float:
     """For the terms that follow each other in the query, and stand side by side anywhere in the session."""
     if len(weights) < 2:
         return 0

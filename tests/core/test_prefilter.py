@@ -35,3 +35,17 @@ def test_a_colour_amid_a_word_hides_nothing_in_json_that_is_held_in_a_string():
 def test_an_unusual_letter_or_a_colour_alone_keeps_no_record_in():
     line = json.dumps({"output": "Straße \x1b[1mflasks\x1b[0m ﬁne"}, ensure_ascii=False).encode()
     assert not Prefilter(["sshfs", "größe", "连接"]).in_json(line)
+
+
+@pytest.mark.parametrize("depth", [1, 2])
+def test_escapes_and_colours_keep_a_record_in_only_if_they_hide_the_word(depth):
+    line = 'Grö\x1b]0;a "title"\x07ße \\d+ 🍵 te\x1b[0mst'
+    for _ in range(depth):
+        line = json.dumps({"output": line})
+    found = Prefilter(["grösse", "🍵", "test", "tests", "schön"]).in_json(line.encode())
+    assert found == {"grösse".encode(), "🍵".encode(), b"test"}
+
+
+def test_a_terminal_code_that_is_cut_off_takes_nothing_from_the_next_string():
+    line = json.dumps({"command": "\x1b]0;cut", "output": "pas\x1b[0msed\x07"}).encode()
+    assert Prefilter(["passed"]).in_json(line) == {b"passed"}
