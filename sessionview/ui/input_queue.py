@@ -95,12 +95,16 @@ class InputQueue:
     def _take_next(self) -> events.Event:
         """What was typed ahead into a box goes in at once, as a paste."""
         event = self._waiting.popleft()
-        typed = _typed(event)
-        if not typed or not isinstance(self._app.focused, Input):
-            return event
-        while self._waiting and _typed(self._waiting[0]):
-            typed += _typed(self._waiting.popleft())
+        typed = self._typed_into_box(event)
+        while typed and self._waiting and self._typed_into_box(self._waiting[0]):
+            typed += self._typed_into_box(self._waiting.popleft())
         return events.Paste(typed) if len(typed) > 1 else event
+
+    def _typed_into_box(self, event: events.Event) -> str:
+        box = self._app.focused
+        if not isinstance(box, Input) or not isinstance(event, events.Key) or not event.character:
+            return ""
+        return event.character if box.check_consume_key(event.key, event.character) else ""
 
     async def _act(self, event: events.Event) -> None:
         self._deferred = {}
@@ -143,13 +147,6 @@ class InputQueue:
                 return
 
 
-def _typed(event: events.Event) -> str:
-    """The character of a key that types one."""
-    if isinstance(event, events.Key) and event.is_printable:
-        return event.character or ""
-    return ""
-
-
 def _repeats(first: events.Event, second: events.Event) -> bool:
     """Whether a key that moves is being held."""
     if not isinstance(first, events.Key) or not isinstance(second, events.Key):
@@ -162,7 +159,7 @@ def _is_awaited(worker: Worker[object], event: events.Event) -> bool:
     if worker.is_finished or worker.is_cancelled:
         return False
     if isinstance(worker.node, CommandPalette):
-        return not _typed(event)
+        return not (isinstance(event, events.Key) and event.is_printable)
     return worker.group == BEFORE_NEXT_KEY
 
 

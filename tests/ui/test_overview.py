@@ -76,7 +76,8 @@ def test_it_follows_a_running_session(view, root):
 def test_details_keep_the_raw_record_behind_a_key(view, busy_day):
     screen = view(busy_day, sign="reviewed")
     screen.press("i", showing(busy_day.id, busy_day.cwd[-20:], "2.1.358", "cache read", "Working time  1 min"))
-    assert "parentUuid" not in screen.text and "raw record" in screen.text
+    screen.wait("enter raw record")
+    assert "parentUuid" not in screen.text
     screen.press(ENTER, showing("Raw record 1", '"parentUuid":'))
     assert json.loads(screen.copies("y")) == busy_day.records[-1]
     screen.press(ENTER, showing("Working time"))
