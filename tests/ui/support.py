@@ -30,6 +30,11 @@ class Screen(Terminal):
         inside = itertools.takewhile(lambda row: row[left] != "╰", rows[top + 1 :])
         return "\n".join(row[left + 2 : rows[top].index("╮", left) - 1].rstrip() for row in inside).rstrip()
 
+    def as_now(self):
+        """A sign that the panes are again as they are now. The footer may be a frame behind them."""
+        panes = self.text.rpartition("\n")[0]
+        return lambda text: text.rpartition("\n")[0] == panes
+
     def sessions(self):
         """Each session's two rows in the list, without the headings between them."""
         rows = [row for row in self.pane("Sessions").split("\n") if not row.endswith("──")]

@@ -107,11 +107,11 @@ def test_subagents_nest_and_escape_returns_to_the_same_place(view):
     outer.report(outer.agent("Check the port", "Find the port").bash("cat port", "8080"), "It is 8080.")
     screen = view(script.report(outer, "All is well.").reply("Done."), sign="Explore · Review the code  ✓ done")
     screen.press("3k", "enter subagent")
-    before = screen.text
+    before = screen.as_now()
     screen.press(ENTER, showing("Audit › Review the code", "All is well."))
     screen.press("k" + ENTER, showing("Review the code › Check the port", "cat port"))
     screen.press(ESC, "All is well.")
-    screen.press(ESC, lambda text: text == before)
+    screen.press(ESC, before)
 
 
 def test_a_background_report_shows_where_it_arrived(view):

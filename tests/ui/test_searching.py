@@ -42,9 +42,9 @@ def test_sessions_come_best_first_with_their_passages_and_what_they_lack(screen)
     )
     assert re.search(rows, screen.pane("Search"))
     screen.press(DOWN, showing("2 of 2 ", "❯ More marmalade"))
-    results = screen.text
+    results = screen.as_now()
     screen.press(ENTER, "next match")
-    screen.press(ESC, lambda text: text == results)
+    screen.press(ESC, results)
     screen.press(ESC, "─ Projects")
 
 

@@ -139,9 +139,9 @@ def test_the_editor_gets_the_file_at_its_line_and_the_viewer_comes_back_as_it_wa
     (home / "code/my blog/a.md").write_text("added\ntop\nLOUD\n")
     screen.press("3k", "turn 2/2")
     screen.settle()
-    before = screen.text
+    before = screen.as_now()
     screen.press("E", "editing at +3: added top LOUD")
-    screen.press(ENTER, lambda text: text == before)
+    screen.press(ENTER, before)
     screen.press("kE", "editing at +1: A.MD")
     screen.press(CTRL_C, "Edit ended with status")
     screen.send("q")
