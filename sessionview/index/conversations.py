@@ -5,6 +5,7 @@ from __future__ import annotations
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator
 
+from sessionview.index.database import unpack
 from sessionview.index.segments import LAYER_SHIFT, PART_SHIFT, PROMPTS, TALK, Entry, Segment
 from sessionview.model import Session
 
@@ -27,14 +28,22 @@ def conversation_segments(db: sqlite3.Connection, key: str | None = None) -> Ite
     return ((row[0], Segment.stored(row[2:])) for row in rows)
 
 
-def entries_of(db: sqlite3.Connection, key: str, layer: int) -> list[Entry]:
+def _segments_of(db: sqlite3.Connection, key: str, layer: int) -> list[Segment]:
     rows = db.execute(f"{_SEGMENTS} AND session = :key {_IN_ORDER}", {"first": layer, "last": layer, "key": key})
-    return [entry for _, _, *columns in rows for entry in Segment.stored(columns).entries()]
+    return [Segment.stored(columns) for _, _, *columns in rows]
 
 
-def identities_in(db: sqlite3.Connection, key: str) -> set[str]:
-    """Of a session's prompts and replies. A copy of a block has the same."""
-    return {entry.key or entry.id for _, segment in conversation_segments(db, key) for entry in segment.entries()}
+def entries_of(db: sqlite3.Connection, key: str, layer: int) -> list[Entry]:
+    return [entry for segment in _segments_of(db, key, layer) for entry in segment.entries()]
+
+
+def identities_of(db: sqlite3.Connection, key: str, layer: int) -> list[str]:
+    """One for each entry. A copy of a block has the same."""
+    identities = []
+    for segment in _segments_of(db, key, layer):
+        columns = dict(zip(Entry._fields[1:], unpack(segment.columns), strict=True))
+        identities += [shared or own for shared, own in zip(columns["key"], columns["id"], strict=True)]
+    return identities
 
 
 def families(sessions: Collection[Session]) -> Iterator[list[Session]]:

@@ -124,7 +124,7 @@ def _lines_with_escapes(raw: Raw) -> Iterator[Raw]:
 def _unescaped(line: Raw) -> bytes:
     """Its strings without terminal codes, a line each, and then those of any JSON that they hold."""
     text = str(line, errors="replace")
-    readings = []
+    readings: list[str] = []
     while r"\u" in text and len(readings) < _DEEPEST:
         text = _as_one_string(text)
         readings.append(strip_ansi(text))

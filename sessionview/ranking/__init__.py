@@ -8,6 +8,7 @@ from __future__ import annotations
 import sqlite3
 from collections.abc import Iterator, Sequence
 from itertools import chain
+from typing import NamedTuple
 
 from sessionview.history import History
 from sessionview.index.conversations import entries_of
@@ -54,14 +55,20 @@ class Ranking:
         return Found(_hit(db, document.session, passage, topic), topic, scores.lacking(number))
 
 
+class Coverage(NamedTuple):
+    covered: tuple[list[Session], float, float]
+    """The sessions, and the bounds of the period."""
+    corpus: Corpus
+
+
 class Ranker:
     """It keeps the sessions' text, and reads again only what has changed."""
 
     def __init__(self, history: History) -> None:
         self.history = history
         self._documents: dict[str, SessionText] = {}
-        self._corpus = Corpus([])
-        self._covered: object = None
+        self._latest: dict[bool, Coverage] = {}
+        """One with filters and one without, so that a filter can be tried and dropped at no cost."""
 
     def rank(self, query: Query) -> Ranking:
         """Quotes and filters are strict, and with nothing else the newest come first. Filters on calls do not apply."""
@@ -71,14 +78,17 @@ class Ranker:
         """Of the sessions that a query's filters admit, newest first."""
         sessions = self.history.select(query, purpose="search")
         covered = sessions, query.since, query.until
-        if covered != self._covered:
-            with self.history.index.connect() as db:
-                db.execute("BEGIN")
-                documents = without_copies(db, self._current_documents(db, sessions)).values()
-                in_period = list(filter(None, (within(db, it, query.since, query.until) for it in documents)))
-            self._corpus = Corpus(sorted(in_period, key=lambda document: document.session.updated, reverse=True))
-            self._covered = covered
-        return self._corpus
+        is_filtered = bool(query.filters)
+        latest = self._latest.get(is_filtered)
+        if latest and latest.covered == covered:
+            return latest.corpus
+        with self.history.index.connect() as db:
+            db.execute("BEGIN")
+            documents = without_copies(db, self._current_documents(db, sessions)).values()
+            in_period = list(filter(None, (within(db, it, query.since, query.until) for it in documents)))
+        corpus = Corpus(sorted(in_period, key=lambda document: document.session.updated, reverse=True))
+        self._latest[is_filtered] = Coverage(covered, corpus)
+        return corpus
 
     def _current_documents(self, db: sqlite3.Connection, sessions: Sequence[Session]) -> dict[str, SessionText]:
         known = self._documents

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
+from itertools import groupby
 from math import inf
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from sessionview.index.conversations import (
     entries_of,
     families,
     held_by_transcripts,
-    identities_in,
+    identities_of,
 )
 from sessionview.index.segments import PROMPTS, SEPARATOR, TALK, Entry
 from sessionview.model import Session
@@ -33,10 +34,11 @@ def read_documents(db: sqlite3.Connection, sessions: Mapping[str, Session]) -> d
     """Both mappings go by key."""
     texts = {PROMPTS: dict.fromkeys(sessions, SEPARATOR), TALK: dict.fromkeys(sessions, SEPARATOR)}
     for wanted in list(sessions) if len(sessions) <= MOST_READ_SINGLY else [None]:
-        for key, segment in conversation_segments(db, wanted):
-            layer = texts[segment.layer]
-            if key in layer:
-                layer[key] = b"".join((layer[key], segment.text, SEPARATOR))
+        for (key, layer), run in groupby(conversation_segments(db, wanted), lambda row: (row[0], row[1].layer)):
+            if key in sessions:
+                pieces = [segment.text for _, segment in run]
+                earlier = texts[layer][key].removesuffix(SEPARATOR)
+                texts[layer][key] = SEPARATOR.join([earlier, *pieces, b""])
     return {
         key: SessionText(
             session,
@@ -71,18 +73,22 @@ def _without(db: sqlite3.Connection, document: SessionText, ids: Container[str])
 
 
 def _own_parts(db: sqlite3.Connection, family: list[SessionText]) -> dict[str, SessionText]:
-    """Of all but the first."""
-    original, *others = family
-    identities = identities_in(db, original.session.key)
-    titles = {original.title}
+    """Of those that repeat something of an earlier one."""
+    seen: set[str] = set()
+    titles = set()
     trimmed = {}
-    for document in others:
+    for document in family:
         key = document.session.key
-        own = _keeping(db, document, lambda entry: (entry.key or entry.id) not in identities)
-        trimmed[key] = own._replace(title=b"") if own != document and document.title in titles else own
-        if document is not others[-1]:
-            identities.update(identities_in(db, key))
-            titles.add(document.title)
+        prompts = identities_of(db, key, PROMPTS)
+        replies = identities_of(db, key, TALK)
+        if not seen.isdisjoint(prompts + replies):
+            trimmed[key] = document._replace(
+                title=b"" if document.title in titles else document.title,
+                prompts=_only(document.prompts, (identity not in seen for identity in prompts)),
+                replies=_only(document.replies, (identity not in seen for identity in replies)),
+            )
+        seen.update(prompts, replies)
+        titles.add(document.title)
     return trimmed
 
 
@@ -98,13 +104,17 @@ def within(db: sqlite3.Connection, document: SessionText, since: float, until: f
 
 
 def _keeping(db: sqlite3.Connection, document: SessionText, keeps: Callable[[Entry], bool]) -> SessionText:
+    key = document.session.key
+    return document._replace(
+        prompts=_only(document.prompts, map(keeps, entries_of(db, key, PROMPTS))),
+        replies=_only(document.replies, map(keeps, entries_of(db, key, TALK))),
+    )
+
+
+def _only(text: bytes, are_kept: Iterable[bool]) -> bytes:
     """Other messages are left empty, so that each keeps its number."""
-
-    def kept(text: bytes, layer: int) -> bytes:
-        pairs = zip(messages_of(text), entries_of(db, document.session.key, layer), strict=False)
-        return SEPARATOR.join([b"", *(message if keeps(entry) else b"" for message, entry in pairs), b""])
-
-    return document._replace(prompts=kept(document.prompts, PROMPTS), replies=kept(document.replies, TALK))
+    pairs = zip(messages_of(text), are_kept, strict=False)
+    return SEPARATOR.join([b"", *(message if is_kept else b"" for message, is_kept in pairs), b""])
 
 
 def messages_of(text: bytes) -> list[bytes]:

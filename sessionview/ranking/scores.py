@@ -7,7 +7,7 @@ neighbouring terms, and are checked for pasted text that repeats one. A prompt t
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Set
+from collections.abc import Iterable, Set
 from itertools import islice
 
 from sessionview.model import DAY
@@ -96,6 +96,8 @@ class Scores:
                 self.frequencies |= self.corpus.frequencies(word.terms)
 
     def _holders(self, word: Word) -> Set[int]:
+        if not word.parts:
+            return self.frequencies[word.whole].keys()
         parts_held = Counter(number for part in word.parts for number in self.frequencies[part])
         with_parts = {number for number, held in parts_held.items() if held >= word.parts_needed}
         return self.frequencies[word.whole].keys() | with_parts
@@ -115,14 +117,10 @@ class Scores:
     def _close_score(self, number: int) -> float:
         document = self.corpus.documents[number]
         weights = self._weights_in(number)
-        prompts = [(prompt, plain_view(b" %b " % prompt)) for prompt in messages_of(document.prompts)]
-        all_plain = plain_view(document.prompts)
+        surpluses = _surpluses(document.prompts, weights)
         score = 0.0
         for term, weight in weights.items():
-            frequency = self.frequencies[term][number]
-            if term.count_in(document.prompts, all_plain) > REPEATS:
-                surplus = sum(max(term.count_in(*prompt) - REPEATS, 0) for prompt in prompts)
-                frequency -= surplus * self.corpus.prompts.weights[number]
+            frequency = self.frequencies[term][number] - surpluses[term] * self.corpus.prompts.weights[number]
             score += weight * saturated(frequency)
         passage = self.passage(number)
         score += PASSAGE_WEIGHT * max(passage.worth if passage else 0, best_in(document.title, weights).worth)
@@ -131,3 +129,16 @@ class Scores:
         score *= 1 - LACK_PENALTY * lacked
         age = self.corpus.documents[0].session.updated - document.session.updated
         return score * (1 + RECENCY_BONUS / (1 + age / RECENCY_SECONDS))
+
+
+def _surpluses(prompts: bytes, terms: Iterable[Term]) -> Counter[Term]:
+    """How often each term occurs beyond the repeats that count in a prompt."""
+    plain = plain_view(prompts)
+    frequent = [term for term in terms if term.count_in(prompts, plain) > REPEATS]
+    surpluses: Counter[Term] = Counter()
+    for prompt in messages_of(prompts) if frequent else ():
+        plain = plain_view(b" %b " % prompt)
+        for term in frequent:
+            if (count := term.count_in(prompt, plain)) > REPEATS:
+                surpluses[term] += count - REPEATS
+    return surpluses

@@ -21,7 +21,6 @@ View = Literal["sessions", "prompts", "conversation", "all"]
 """The ranked sessions, or the literal hits in a scope."""
 VIEWS: tuple[View, ...] = ("sessions", *SCOPES)
 
-SESSIONS_PER_STEP = 20
 HITS_PER_STEP = 200
 
 
@@ -52,13 +51,13 @@ def wider_scopes(view: View) -> tuple[Scope, ...]:
     return SCOPES[1:] if view == "sessions" else SCOPES[SCOPES.index(view) + 1 :]
 
 
-def results_in(ranker: Ranker, query: Query, view: View) -> Iterator[Results]:
+def results_in(ranker: Ranker, query: Query, view: View, sessions_per_step: int) -> Iterator[Results]:
     """None of them is empty."""
     if view != "sessions":
         yield from _hits(ranker.history, query, view, fork=False)
         return
     ranking = ranker.rank(query)
-    for found in ranking.pages(SESSIONS_PER_STEP):
+    for found in ranking.pages(sessions_per_step):
         yield Results(view, found, ranking.spellings, len(ranking))
 
 

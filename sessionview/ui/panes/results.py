@@ -133,7 +133,8 @@ class ResultList(Listing[Found | FoldedReads], can_focus=False):
     def _session_rows(self, found: Found, session: Session, width: int) -> list[Row]:
         monitor = self.viewer.monitor
         title = _marked(session.title, found, "bold" if found is self.selected else "")
-        project = fit([(monitor.project_name(session.project), "muted")], width // 5, keep_end=True)
+        name = monitor.project_name(session.project)
+        project = fit([(name, "muted")], width // 5, keep_end="/" in name)
         place = [(" ", ""), *dotted([project, [(words.age(session.updated), "muted")]])]
         lacks = [(f"lacks {one_line(', '.join(found.lacks))}", "warn")] if found.lacks else []
         notes = dotted([*self._remarks_on(session), lacks])

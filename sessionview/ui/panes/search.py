@@ -26,9 +26,9 @@ from sessionview.ui.panes.searcher import Searcher
 from sessionview.ui.widgets.frame import Frame
 from sessionview.ui.widgets.listing import Heading
 
-SESSIONS_AHEAD = 15
+FEWEST_AHEAD = 8
 HITS_AHEAD = 300
-"""How many results are fetched beyond the cursor. The search goes on when the cursor comes near."""
+"""How many hits are fetched beyond the cursor. The search goes on when the cursor comes near."""
 
 
 class ViewTabs(Tabs, can_focus=False):
@@ -154,7 +154,7 @@ class SearchPane(Frame):
         asked = first_view(self._chosen_view, query)
         self._show_view(asked)
         has_found = False
-        async with aclosing(self._searcher.results(query, asked)) as steps:
+        async with aclosing(self._searcher.results(query, asked, self._screenful + 1)) as steps:
             async for results in steps:
                 if not results.found:
                     self._show_nothing(f"No match in {asked}. Looking further…")
@@ -168,10 +168,15 @@ class SearchPane(Frame):
                 self._total = results.total
                 self._show_view(results.view)
                 self._results_changed()
-                while self.results.ahead > (SESSIONS_AHEAD if results.view == "sessions" else HITS_AHEAD):
+                while self.results.ahead > (self._screenful if results.view == "sessions" else HITS_AHEAD):
                     self._moved.clear()
                     await self._moved.wait()
         return has_found
+
+    @property
+    def _screenful(self) -> int:
+        """No more ranked sessions than this are fetched ahead, as each costs a look-up of its passage."""
+        return max(self.results.size.height // self.results.item_height, FEWEST_AHEAD)
 
     def _history_changed(self) -> None:
         """Results from an incomplete index are sought again, unless the user has started to go through them."""
@@ -235,6 +240,9 @@ class SearchPane(Frame):
 
     def on_descendant_focus(self) -> None:
         self._history_changed()
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._moved.set)
 
     def on_descendant_blur(self) -> None:
         self.results.redraw()

@@ -26,7 +26,7 @@ class Searcher:
 
     def warm_up(self) -> None:
         """Read the sessions while the user starts to type. Any trouble will come up again in the search."""
-        self._thread.submit(self._ranker.corpus, Query())
+        self._thread.submit(lambda: self._ranker.corpus(Query()).folded_prompts)
 
     def forget(self) -> None:
         """Let go of the sessions' text."""
@@ -36,11 +36,11 @@ class Searcher:
         self._thread.shutdown(wait=False, cancel_futures=True)
         self.forget()
 
-    async def results(self, query: Query, view: View) -> AsyncGenerator[Results, None]:
+    async def results(self, query: Query, view: View, sessions_per_step: int) -> AsyncGenerator[Results, None]:
         """Empty results say that the view has none, and that the search goes on in a wider one."""
         scopes = wider_scopes(view)
         if is_brief(view, query):
-            steps = results_in(self._ranker, query, view)
+            steps = results_in(self._ranker, query, view, sessions_per_step)
             has_found = False
             while results := await asyncio.wrap_future(self._thread.submit(next, steps, None)):
                 has_found = True
