@@ -5,6 +5,7 @@ A formatter that is let loose on a whole tree is taken to write to every file of
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections.abc import Sequence
 from itertools import pairwise, takewhile
@@ -68,7 +69,7 @@ def _written_arguments(program: str, arguments: list[str]) -> Sequence[str]:
     if program in _READERS or not _READING_WORDS.isdisjoint(arguments):
         return ()
     if program in _COPIERS:
-        return arguments[-1:]
+        return _copies(arguments)
     if program == "git":
         return arguments if _GIT_WRITERS.intersection(arguments[:1]) else ()
     if not _writes(program, arguments):
@@ -76,6 +77,12 @@ def _written_arguments(program: str, arguments: list[str]) -> Sequence[str]:
     if program in _FORMATTED and not any(map(_FILE_SUFFIX.search, arguments)):
         return _FORMATTED[program]
     return arguments
+
+
+def _copies(arguments: list[str]) -> list[str]:
+    """The last argument may be the file, or the folder that the others go into."""
+    paths = [word for word in takewhile(lambda word: ">" not in word, arguments) if not word.startswith("-")]
+    return [*paths[-1:], *(posixpath.join(paths[-1], posixpath.basename(path)) for path in paths[:-1])]
 
 
 def _writes(program: str, arguments: list[str]) -> bool:

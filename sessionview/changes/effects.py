@@ -13,6 +13,7 @@ from sessionview.changes.steps import FileStep, lightened, steps_of
 from sessionview.model import Block
 from sessionview.model.blocks import Commit
 from sessionview.sources.parser import Update
+from sessionview.sources.shell import changes_no_file
 from sessionview.transcript import Thread
 
 BYTES_PER_STEP = 256 << 10
@@ -30,7 +31,8 @@ class Effect(NamedTuple):
     time: float
     prompt: Block | None
     steps: list[FileStep]
-    is_command: bool
+    may_write: bool
+    """It is a command that could have changed any file."""
     commits: Sequence[Commit]
     pull_request: str
     place: PlacedBlock | None
@@ -113,11 +115,11 @@ class PartEffects:
         call = block.call
         thread = self.thread._replace(inline=block.thread) if block.thread else self.thread
         steps = list(steps_of(block, time, thread, prompt, self._shelf))
-        is_command = call is not None and call.action == "bash"
+        may_write = call is not None and call.action == "bash" and not changes_no_file(block.text)
         commits = call.commits if call and not block.inherited else ()
         link = "" if block.inherited else block.pull_request
         place = PlacedBlock(thread, lightened(block)) if commits or link else None
-        self.effects[name] = Effect(time, prompt, steps, is_command, commits, link, place)
+        self.effects[name] = Effect(time, prompt, steps, may_write, commits, link, place)
         self.is_changed = True
 
     def _mark_rewound(self, update: Update) -> None:

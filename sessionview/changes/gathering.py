@@ -48,11 +48,18 @@ class Summary(NamedTuple):
         return sum(file.removed for file in self.project_files)
 
 
+class LineCounts(NamedTuple):
+    added: int
+    removed: int
+
+
 class _Settled(NamedTuple):
     """A file's net change, and the steps that it was worked out from."""
 
     steps: list[FileStep]
     change: FileChange
+    counts: dict[tuple[FileStep, FileStep], LineCounts]
+    """Of the runs of its edits that have been asked for, by the first and the last."""
 
 
 class SessionChanges:
@@ -102,7 +109,7 @@ class SessionChanges:
                 self._changes.pop(path, None)
             elif path not in self._changes or self._changes[path].steps != steps:
                 yield from self._play(path)
-                self._changes[path] = _Settled(steps, self._change(path, edits))
+                self._changes[path] = _Settled(steps, self._change(path, edits), {})
                 yield
         self._stale = False
         self.revision += 1
@@ -121,6 +128,23 @@ class SessionChanges:
         files.sort(key=lambda file: (not file.inside, file.name))
         return Summary(files, *git_work(effects))
 
+    def project_edits(self) -> list[list[FileStep]]:
+        """For each of the project's files, even if they cancel out."""
+        return [settled.change.edits for settled in self._changes.values() if settled.change.inside]
+
+    def counts_of(self, edits: list[FileStep]) -> LineCounts:
+        """The net change of consecutive edits to one file."""
+        settled = self._changes[self._last_paths[edits[0]]]
+        change = settled.change
+        if edits == change.edits:
+            return LineCounts(change.added, change.removed)
+        ends = edits[0], edits[-1]
+        if ends not in settled.counts:
+            part = FileChange(change.path, change.name, change.inside, edits)
+            net.fill_in(part, self.replay(change.path))
+            settled.counts[ends] = LineCounts(part.added, part.removed)
+        return settled.counts[ends]
+
     @property
     def paths(self) -> list[str]:
         """The files that it read or edited."""
@@ -136,7 +160,8 @@ class SessionChanges:
         return self._replays[path]
 
     def ran_command(self, since: float, until: float) -> bool:
-        return any(effect.is_command for effect in self._effects_within(since, until))
+        """Leaving aside those that only look."""
+        return any(effect.may_write for effect in self._effects_within(since, until))
 
     def _effects_within(self, since: float, until: float) -> list[Effect]:
         start = bisect_left(self._effects, since, key=_TIME)
@@ -202,7 +227,8 @@ class SessionChanges:
         roots = self.session.worktree, self.session.cwd
         name = project_path(path, *roots)
         change = FileChange(path, name or path, name is not None, edits)
-        net.fill_in(change, self.replay(path), self._shelf)
+        if stages := net.fill_in(change, self.replay(path)):
+            change.shelved = self._shelf.put(stages)
         first_path = edits[0].moved_from or edits[0].path
         if first_path != path and change.state != "added":
             change.old_name = project_path(first_path, *roots) or first_path

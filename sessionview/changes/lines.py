@@ -45,10 +45,12 @@ class SeenLines(NamedTuple):
     start: int
     lines: list[FileLine]
     to_end: bool = False
+    line_breaks: int | None = None
+    """In the whole file."""
 
     @classmethod
     def of(cls, view: FileView) -> SeenLines:
-        return cls(max(view.first_line - 1, 0), exact_lines(view.text), view.whole or view.to_end)
+        return cls(max(view.first_line - 1, 0), exact_lines(view.text), view.whole or view.to_end, view.line_breaks)
 
     @property
     def stop(self) -> int:
@@ -104,8 +106,16 @@ class KnownFile:
     def is_whole(self) -> bool:
         return self.ended and all_exact(self.lines)
 
+    @property
+    def _line_breaks(self) -> int:
+        if self.lines and not self.lines[-1].text.endswith("\n"):
+            return len(self.lines) - 1
+        return len(self.lines)
+
     def agrees_with(self, passage: SeenLines) -> bool:
         if self.ended and passage.stop > len(self.lines):
+            return False
+        if self.ended and passage.line_breaks not in (None, self._line_breaks):
             return False
         if passage.to_end and passage.stop < len(self.lines):
             return False

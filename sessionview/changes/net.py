@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 from sessionview.changes.lines import UNKNOWN, FileLine, all_exact, text_of
 from sessionview.changes.placing import pairs_of
 from sessionview.changes.replay import Era, Replay
-from sessionview.changes.shelf import Shelf, Shelved
+from sessionview.changes.shelf import Shelved
 from sessionview.changes.steps import FileStep
 from sessionview.model import Diff
 from sessionview.model.alignment import Difference, differences
@@ -75,8 +75,11 @@ class _Ends(NamedTuple):
     whole: bool
 
 
-def fill_in(change: FileChange, replay: Replay, shelf: Shelf) -> None:
-    """Work out the stages of a change from its edits, which are consecutive among those of the replay."""
+def fill_in(change: FileChange, replay: Replay) -> list[Diff]:
+    """Work out the stages of a change from its edits, which are consecutive among those of the replay.
+
+    They are returned, for the caller to shelve or to drop.
+    """
     wanted = set(change.edits)
     parts: list[_Ends | Diff] = []
     disturbed = contradicted = blind = False
@@ -102,7 +105,6 @@ def fill_in(change: FileChange, replay: Replay, shelf: Shelf) -> None:
     stages = [part if isinstance(part, Diff) else _stage(change.path, part) for part in parts]
     stages = [stage for stage in stages if stage.hunks or stage.created or stage.deleted]
     if stages:
-        change.shelved = shelf.put(stages)
         change.created = stages[0].created
         change.deleted = stages[-1].deleted
     change.whole = all(isinstance(part, _Ends) and part.whole for part in parts)
@@ -112,6 +114,7 @@ def fill_in(change: FileChange, replay: Replay, shelf: Shelf) -> None:
     reasons = {CHANGED_BETWEEN: disturbed, IN_ORDER: _is_in_order(stages), BLIND: blind}
     change.notes = [note for note, applies in reasons.items() if applies]
     change.notes += _notes_on_commands(change, replay)
+    return stages
 
 
 def _found_a_file(step: FileStep) -> bool:

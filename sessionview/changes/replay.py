@@ -18,11 +18,14 @@ from sessionview.changes.lines import (
     KnownFile,
     SeenLines,
     Splice,
+    all_exact,
     exact_lines,
     spliced,
     text_of,
 )
+from sessionview.changes.shelf import Shelved
 from sessionview.changes.steps import FileStep
+from sessionview.changes.undoing import learn_by_undoing
 from sessionview.model import Diff, FileView
 
 
@@ -81,8 +84,7 @@ class Replay:
         self.steps.append(step)
         if step.diff:
             self._last_edit = step
-            diff = step.diff.read()
-            self._edit(step, crlf.diff_for(diff) if self._crlf else diff)
+            self._edit(step, self._diff_of(step.diff))
         elif step.view:
             self._view(step, step.view.read())
         elif self._is_news(step):
@@ -176,8 +178,26 @@ class Replay:
             self._start(Era())
         elif not all(map(self._file.agrees_with, passages)):
             self._start(Era(contradicts=True))
+        was_whole = self._file.is_whole
         for passage in passages:
             self._file.learn(passage)
+        if not was_whole and self._file.is_whole:
+            self._learn_backwards()
+
+    def _learn_backwards(self) -> None:
+        era = self.eras[-1]
+        versions = [era.file.first]
+        edits = [moment for moment in era.moments if moment.splices]
+        for moment in edits:
+            versions.append(spliced(versions[-1], moment.splices))
+        for moment in reversed(edits):
+            after = versions.pop()
+            if moment.step.diff and all_exact(after) and not all_exact(versions[-1]):
+                learn_by_undoing(self._diff_of(moment.step.diff), versions[-1], after)
+
+    def _diff_of(self, shelved: Shelved[Diff]) -> Diff:
+        diff = shelved.read()
+        return crlf.diff_for(diff) if self._crlf else diff
 
     def _start(self, era: Era) -> None:
         if not self.eras[-1].moments:

@@ -182,6 +182,8 @@ class FileView(NamedTuple):
     """No line follows these."""
     raw: bool = False
     """It is a copy of the file's bytes, so not even its line endings were translated."""
+    line_breaks: int | None = None
+    """How many the whole file has, if the record says."""
 
 
 def project_path(path: str, *roots: str) -> str | None:

@@ -10,18 +10,18 @@ import heapq
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, groupby
 from operator import attrgetter
 from typing import NamedTuple
 
 from sessionview.changes.gathering import SessionChanges
+from sessionview.changes.steps import FileStep
 from sessionview.history import History
 from sessionview.index.accounts import charges_of, deeds_by_session
 from sessionview.index.ledger import hashed_key
 from sessionview.index.parts import Subagents
 from sessionview.model import Block, Call, Session
 from sessionview.model.blocks import Commit
-from sessionview.model.diffs import project_path
 from sessionview.model.turns import numbered
 from sessionview.overview.context import Context, context_of, context_size, conversation_requests, result_size
 from sessionview.overview.excerpts import gist
@@ -63,7 +63,7 @@ class NetChange(NamedTuple):
 
 
 class Overview:
-    """Run `gather`, and then the slower `gather_changes` for the net change. Both yield between brief steps."""
+    """Run `gather`, then the slower `gather_changes` and `count_lines`. All yield between brief steps."""
 
     def __init__(self, history: History, session: Session, transcript: Transcript) -> None:
         """The transcript is the session's main thread, read to its end."""
@@ -91,7 +91,8 @@ class Overview:
     @classmethod
     def whole(cls, history: History, session: Session) -> Overview:
         overview = cls(history, session, Transcript.whole(history.main_thread(session)))
-        for _ in chain(overview.gather(), overview.gather_changes(SessionChanges(history, session))):
+        changes = SessionChanges(history, session)
+        for _ in chain(overview.gather(), overview.gather_changes(changes), overview.count_lines(changes)):
             pass
         return overview
 
@@ -118,6 +119,20 @@ class Overview:
         made = changes.summary()
         self.net_change = NetChange([file.name for file in made.project_files], made.added, made.removed)
 
+    def count_lines(self, changes: SessionChanges) -> Iterator[None]:
+        """Each turn's own net change, once the changes have been gathered."""
+        for edits in changes.project_edits():
+            for turn, run in groupby(edits, self._turn_of_edit):
+                if turn:
+                    counts = changes.counts_of(list(run))
+                    turn.added += counts.added
+                    turn.removed += counts.removed
+                    yield
+
+    def _turn_of_edit(self, edit: FileStep) -> Turn | None:
+        """A subagent's belongs to the turn during which it was made."""
+        return self._turn_of.get(edit.block.id) or self._turn_at(edit.time)
+
     def _turn_at(self, time: float) -> Turn | None:
         """The one that was under way. None if that cannot be told, because the agent recorded no times."""
         if not self.turns or (len(self.turns) > 1 and not self.turns[-1].first.time):
@@ -125,7 +140,7 @@ class Overview:
         return self.turns[max(bisect_right(self.turns, time, key=attrgetter("began")) - 1, 0)]
 
     def _take_deeds(self) -> Iterator[None]:
-        """An edit or a commit belongs to the turn during which it was made, by whichever thread."""
+        """A commit belongs to the turn during which it was made, by whichever thread."""
         session = self.session
         for count, deed in enumerate(deeds_by_session(self.history.index, [session.key])[session.key], 1):
             turn = self._turn_at(deed.time)
@@ -135,9 +150,6 @@ class Overview:
                 self.commits.append(Commit(deed.ref, deed.text))
                 if turn:
                     turn.commits += 1
-            elif deed.kind == "edit" and turn and project_path(deed.text, session.worktree, session.cwd):
-                turn.added += deed.added
-                turn.removed += deed.removed
             if count % BLOCKS_PER_STEP == 0:
                 yield
 

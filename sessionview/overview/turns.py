@@ -26,7 +26,7 @@ class Cost:
             self.dollars += dollars
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Turn:
     """A prompt and all that followed from it. A slash command that set the model to work is told apart likewise."""
 
@@ -49,7 +49,7 @@ class Turn:
     delegated: float = 0
     """What its subagents cost."""
     added: int = 0
-    """The sum over its edits to the project, its subagents' included. So is `removed`."""
+    """The net change of its edits to the project, its subagents' included. So is `removed`."""
     removed: int = 0
     commits: int = 0
 

@@ -21,6 +21,9 @@ _TOKEN = re.compile(
 _ESCAPE = re.compile(r"""\\([\\"$`])""")
 _ASSIGNMENT = re.compile(r"\w+=")
 _PREFIXES = frozenset(("if", "then", "else", "do", "!", "{", "time", "env", "sudo", "command", "rtk", "npx", "bunx"))
+_LOOKERS = ("cat", "cd", "diff", "echo", "grep", "head", "ls", "pwd", "rg", "tail", "wc")
+_GIT_LOOKERS = ("add", "blame", "diff", "grep", "log", "show", "status")
+_DISCARDED_OUTPUT = re.compile(r"\d?>(?:&\d| ?/dev/null)")
 
 
 @dataclass(slots=True)
@@ -51,6 +54,20 @@ def simple_commands(line: str) -> list[SimpleCommand]:
         elif kind == "separator":
             commands.append(SimpleCommand())
     return [command for command in commands if command.words]
+
+
+def changes_no_file(line: str) -> bool:
+    """Whether it certainly leaves the working tree alone."""
+    if not line.startswith((*_LOOKERS, "git")):
+        return False
+    line = _DISCARDED_OUTPUT.sub("", line)
+    if any(sign in line for sign in (">", "$(", "`", "--output")):
+        return False
+    return all(_only_looks(*command.words) for command in simple_commands(line))
+
+
+def _only_looks(program: str, subcommand: str = "", *_: str) -> bool:
+    return subcommand in _GIT_LOOKERS if program == "git" else program in _LOOKERS
 
 
 def _tokens(line: str) -> Iterator[tuple[str, str]]:

@@ -32,14 +32,14 @@ class Accuracy(NamedTuple):
         return self.false_claims / self.claims
 
 
-def cases(history):
+def cases(sessions):
     """A session, a file's change in it, the file as first found, and the last edit that has its original."""
-    for session in history.sessions.values():
-        for file in SessionChanges.whole(history, session).summary().project_files:
+    for changes in sessions:
+        for file in changes.summary().project_files:
             first = file.edits[0].diff.read()
             later = [edit for edit in file.edits[1:] if edit.diff.read().original]
             if later and (first.created or first.original):
-                yield session, file, first.original or "", later[-1]
+                yield changes.session, file, first.original or "", later[-1]
 
 
 def new_lines(before, after):
@@ -49,9 +49,13 @@ def new_lines(before, after):
     return {index for tag, _, _, start, stop in operations if tag != "equal" for index in range(start, stop)}
 
 
-def measure(history, only_existing=False):
+def all_changes(history):
+    return [SessionChanges.whole(history, session) for session in history.sessions.values()]
+
+
+def measure(history, sessions, only_existing=False):
     files = lines = claims = false_claims = 0
-    for session, file, before, last in cases(history):
+    for session, file, before, last in cases(sessions):
         if only_existing and not before:
             continue
         edits = candidates(history, file.name, last.time)
@@ -68,8 +72,10 @@ def measure(history, only_existing=False):
 
 
 if __name__ == "__main__":
+    history = indexed()
+    sessions = all_changes(history)
     for label, only_existing in (("all files", False), ("files that the session did not create", True)):
-        result = measure(indexed(), only_existing)
+        result = measure(history, sessions, only_existing)
         print(
             f"{label}: {result.files} files, {result.lines} lines, {result.found:.1%} found, {result.false:.2%} false"
         )

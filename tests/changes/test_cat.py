@@ -138,3 +138,38 @@ def test_no_file_is_replaced_unasked(cat, home):
     assert "--force" in refusal(cat(work, "-o", "out"))
     assert (home / "out").read_text() == "mine"
     assert (cat(work, "-o", "out", "--force").code, (home / "out").read_text()) == (0, "new\n")
+
+
+@pytest.mark.parametrize("everywhere", [False, True])
+def test_a_later_whole_record_gives_back_the_tabs_of_replaced_lines(cat, everywhere):
+    work = working().replace("a.go", "number_5(", "five(", "patch", everywhere)
+    work.replace("a.go", "five()\n\tstatement_number_6", "six", "patch").prompt("next").checkpoint("a.go")
+    assert cat(work, "--before").out == TEXT.encode()
+
+
+def test_commands_that_only_look_leave_an_earlier_version_certain(cat):
+    work = working().replace("a.go", "number_5(", "five(", "patch").bash("git status 2>&1 | head", "").look("a.go")
+    assert cat(work, "--before").out == TEXT.encode()
+
+
+@pytest.mark.parametrize("command", ["./generate", "ls && ./generate", 'echo "$(./generate)"', "git stash pop"])
+def test_a_command_that_may_write_is_noticed_behind_those_that_look(cat, command):
+    work = working().replace("a.go", "number_5(", "five(", "patch").bash("ls", "").bash(command, "").look("a.go")
+    assert "a command may have changed it" in refusal(cat(work, "--before"))
+
+
+@pytest.mark.parametrize("changed", [TEXT + "more\n", numbered(39, "\t"), TEXT[:-1]], ids=["longer", "shorter", "cut"])
+def test_a_partial_read_that_counts_other_lines_shows_that_the_file_changed(cat, changed):
+    work = working().look("a.go")
+    work.disk["a.go"] = changed
+    assert "only partly recorded" in refusal(cat(work.look("a.go", 3, 2)))
+
+
+@pytest.mark.parametrize("command", ["cp /tmp/a.go .", "mv -f old/a.go ../blog/ 2>/dev/null", "cp b.go a.go 2>&1"])
+def test_a_copy_over_the_file_leaves_it_in_doubt(cat, command):
+    assert "by the command" in refusal(cat(working().look("a.go").bash(command, "")))
+
+
+def test_a_checkpoint_that_is_listed_before_the_first_prompt_counts(cat):
+    work = Work(disk={"a.go": TEXT}).checkpoint("a.go").prompt("go").replace("a.go", "number_5(", "five(", "patch")
+    assert cat(work).out == work.disk["a.go"].encode()

@@ -1,9 +1,8 @@
 """Replay and blame on recorded sessions."""
 
-from sessionview.changes.gathering import SessionChanges
 from sessionview.changes.lines import text_of
 from sessionview.changes.replay import Replay
-from tests.changes.accuracy import measure
+from tests.changes.accuracy import all_changes, measure
 
 
 def is_undisturbed(changes, replay, earlier, later):
@@ -35,10 +34,10 @@ def comparisons(changes):
 
 def test_replay_equals_later_records_and_blame_meets_its_goal(real_history):
     """One test, since unpacking and indexing take most of its time."""
-    sessions = [SessionChanges.whole(real_history, session) for session in real_history.sessions.values()]
+    sessions = all_changes(real_history)
     compared = [comparison for changes in sessions for comparison in comparisons(changes)]
     assert len(compared) > 1000
     # In that session, somebody changed a label by hand while the agent was at work.
     assert [name for name, replayed, recorded in compared if replayed != recorded] == ["93db84f8"]
-    accuracy = measure(real_history)
+    accuracy = measure(real_history, sessions)
     assert accuracy.found >= 0.8 and accuracy.false <= 0.01

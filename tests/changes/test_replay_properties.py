@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from sessionview.changes.patch import git_patch
@@ -13,7 +13,10 @@ from sessionview.model.alignment import differences
 from tests.changes.support import Work, changes_of, patched
 
 LINES = st.sampled_from(["", "}", "\t}", "a", "\tb", "\t\tc = 1", "  d", "    e", " \tf", "é\x0cx", "-- g", "h\tx"])
-PLENTY = settings(max_examples=120, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+# Each example indexes a history, so shrinking a failure would take many minutes.
+PLENTY = settings(
+    max_examples=120, deadline=None, database=None, phases=[Phase.generate], suppress_health_check=list(HealthCheck)
+)
 
 
 @st.composite
@@ -54,7 +57,7 @@ def test_replay_equals_the_real_file_and_the_patch_applies(data, first, is_read)
             result = work.records[-1]["message"]["content"][0]
             states[result.get("tool_use_id")] = Path(folder, "f").read_bytes()
         states.pop(None, None)
-        work.look("f", 1, 1)
+        work.look("f", 1, data.draw(st.sampled_from([1, 2000])))
         changes = changes_of(work, Path(folder, "config"))
         versions = FileVersions(changes, f"{work.cwd}/f")
         is_known = is_read or not start

@@ -190,6 +190,7 @@ def test_gathering_comes_in_steps_and_follows_a_growing_session(root):
     overview = Overview(history, history.with_fresh_index(lambda: history.find(script.id)), transcript)
     list(overview.gather())
     list(overview.gather_changes(changes))
+    list(overview.count_lines(changes))
     assert (overview.turns[-1].request, overview.turns[-1].added) == ("Last", 2)
     assert parts_of_the_cost(overview) == pytest.approx(overview.session.cost)
 

@@ -21,6 +21,7 @@ from sessionview.sources.claude.parser import ClaudeParser
 from sessionview.sources.fields import Record, count, mapping, moment, string
 from sessionview.sources.lines import LINE_LIMIT
 from sessionview.sources.patches import absolute
+from sessionview.sources.shell import changes_no_file
 
 READ_LIMIT = 2000
 """Unless told otherwise, a read stops after so many lines. Older clients also cut a line at so many characters."""
@@ -42,16 +43,21 @@ class ReplayParser(ClaudeParser):
         self._folder = _checkpoint_folder(Path(self.home))
         self._name = name
         self._taken: set[str] = set()
+        self._early: list[tuple[str, Record, Span]] = []
+        """Checkpoints that were listed before any record named the directory that their paths start from."""
         self._first_edits: dict[str, float] = {}
         """When each file's first edit was asked for."""
         self._wants_command = False
+        self._names_file = False
+        """Whether the record in hand does."""
         self._needle = max(_ASCII_RUN.findall(name), key=len, default="").encode()
         if self._needle:
             self.wants = self._concerns_file
 
     def _concerns_file(self, line: bytes) -> bool:
-        """Besides its own records, those of formatters, and one command after each, as a sign that any were run."""
-        if contains(line, self._needle) or not self.facts.cwd:
+        """Besides its own records, those of formatters, and after each the commands up to one that may write."""
+        self._names_file = contains(line, self._needle)
+        if self._names_file or not self.facts.cwd:
             self._wants_command = True
             return True
         waiting = self.calls.waiting
@@ -59,9 +65,12 @@ class ReplayParser(ClaudeParser):
             return True
         if not contains(line, b'"Bash"'):
             return False
-        is_wanted = self._wants_command or self.is_side_file or any(contains(line, sign) for sign in _FORMATTING)
-        self._wants_command = False
-        return is_wanted
+        return self._wants_command or self.is_side_file or any(contains(line, sign) for sign in _FORMATTING)
+
+    def add_call(self, item: Record, index: int) -> None:
+        super().add_call(item, index)
+        if self._wants_command and item.get("name") == "Bash" and not self._names_file:
+            self._wants_command = changes_no_file(string(mapping(item.get("input")).get("command")))
 
     def feed(self, record: Record, span: Span) -> None:
         kind = record.get("type")
@@ -72,6 +81,8 @@ class ReplayParser(ClaudeParser):
             self._checkpoint(string(record.get("trackingPath")), mapping(record.get("backup")), span)
         else:
             super().feed(record, span)
+            while self._early and self.facts.cwd:
+                self._checkpoint(*self._early.pop(0))
             if kind == "attachment":
                 self._attached(record, mapping(record.get("attachment")), span)
 
@@ -98,6 +109,7 @@ class ReplayParser(ClaudeParser):
             return
         path = absolute(tracked, self.facts.cwd)
         if not self.facts.cwd and not posixpath.isabs(path):
+            self._early.append((tracked, backup, span))
             return
         self._taken.add(name)
         time = moment(backup.get("backupTime")) or self.time
@@ -139,9 +151,10 @@ def _view(details: Record) -> FileView | None:
         return None
     if file.get("truncatedByTokenCap"):
         return FileView(text[: text.rfind("\n") + 1], first)
-    if first - 1 + shown == count(file.get("totalLines")):
+    total = count(file.get("totalLines"))
+    if first - 1 + shown == total:
         return FileView(text, first, whole=first == 1, to_end=True)
-    return FileView(text + "\n", first)
+    return FileView(text + "\n", first, line_breaks=total - 1 if total else None)
 
 
 def _numbered_view(call: Call) -> FileView | None:

@@ -200,14 +200,18 @@ class OverviewPage(Page):
             await asyncio.sleep(LOOK_SECONDS)
 
     async def _gather(self, changes: SessionChanges) -> None:
-        """At first the turns are shown ahead of the net change, which takes far longer."""
+        """At first the turns are shown ahead of the net change, which takes far longer, and that ahead of theirs."""
         await self.viewer.monitor.index_free()
         overview = Overview(self.viewer.history, self.session, self._under.transcript)
         await _paced(overview.gather())
-        if not self.loaded.is_set():
+        is_first = not self.loaded.is_set()
+        if is_first:
             self._show(overview)
         await self.viewer.monitor.index_free()
         await _paced(overview.gather_changes(changes))
+        if is_first:
+            self._show(overview)
+        await _paced(overview.count_lines(changes))
         self._show(overview)
 
     def _show(self, overview: Overview) -> None:
