@@ -20,7 +20,7 @@ from sessionview.model import Block, Problem, Session
 from sessionview.model.sessions import TITLE_LENGTH
 from sessionview.model.status import Registration
 from sessionview.query import Query, Scope
-from sessionview.sources.archived import archives_for
+from sessionview.sources.archived import ArchiveSource, archives_for
 from sessionview.sources.base import Source
 from sessionview.sources.claude.prompt_log import PromptLogSource, surviving_sittings
 from sessionview.sources.claude.source import ClaudeSource
@@ -106,6 +106,11 @@ class History:
     def primary(self) -> Source:
         """Claude Code's store, or the first root that was named."""
         return self.sources[0]
+
+    @property
+    def archives(self) -> list[ArchiveSource]:
+        """The archive, as a source for each config folder that it keeps copies of. The demo and a file have none."""
+        return [source for source in self.sources if isinstance(source, ArchiveSource)]
 
     def scratch(self) -> Path:
         """A private folder that lasts until `close`."""

@@ -53,13 +53,9 @@ def changing() -> Iterator[None]:
         raise Problem(f"cannot write to the archive in {archive_folder()}: {error.strerror or error}") from None
 
 
-def archives(history: History) -> list[ArchiveSource]:
-    return [source for source in history.sources if isinstance(source, ArchiveSource)]
-
-
 def archives_of(history: History, source: Source) -> list[ArchiveSource]:
     """Those that may hold a source's sessions. New copies go to the first."""
-    return [archive for archive in archives(history) if source in archive.homes]
+    return [archive for archive in history.archives if source in archive.homes]
 
 
 def can_hold(history: History, session: Session) -> bool:
@@ -96,7 +92,7 @@ def holdings(history: History, session: Session) -> list[Holding]:
     name = os.path.basename(session.path)
     return [
         Holding(archive, archive.folder / folder / name)
-        for archive in archives(history)
+        for archive in history.archives
         for folder in disk.listing(archive.folder)
         if os.path.isfile(os.path.join(archive.folder, folder, name))
     ]

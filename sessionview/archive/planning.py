@@ -8,7 +8,7 @@ from collections.abc import Container, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from sessionview.archive.holdings import DEPTH, Holding, archives, archives_of, can_hold, main_copy, name_within
+from sessionview.archive.holdings import DEPTH, Holding, archives_of, can_hold, main_copy, name_within
 from sessionview.history import History, archive_folder
 from sessionview.index.parts import Copy
 from sessionview.model import Session
@@ -51,7 +51,7 @@ class Planner:
             self._parts[part.session].append(part)
         self._held: dict[str, list[tuple[ArchiveSource, str]]] = defaultdict(list)
         """By file name, the folders that have it."""
-        for archive in archives(history):
+        for archive in history.archives:
             for folder in disk.listing(archive.folder):
                 for name in disk.listing(archive.folder / folder):
                     self._held[name].append((archive, folder))

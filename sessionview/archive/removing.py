@@ -7,7 +7,6 @@ from pathlib import Path
 
 from sessionview.archive.holdings import (
     FilePair,
-    archives,
     changing,
     check_can_hold,
     files_under,
@@ -58,7 +57,7 @@ def remove(history: History, session: Session) -> None:
     with changing():
         disk.mark(archive_folder() / "removed" / session.id)
         doomed = _superseded(history, session, names)
-        for archive in archives(history):
+        for archive in history.archives:
             for kind in (CHECKPOINTS, TASKS, PLANS):
                 doomed += files_under(archive.root / kind / session.id)
         # The copy that lists the session goes last, so that a removal that was cut short can be asked for again.
@@ -77,7 +76,7 @@ def _files_in(history: History, session: Session, names: set[str], pattern: str)
     main = os.path.basename(session.path)
     return [
         path
-        for archive in archives(history)
+        for archive in history.archives
         for folder in archive.root.glob(pattern)
         for path in files_with(folder / main, names if folder.name in own else ())
     ]

@@ -6,7 +6,7 @@ import os
 import re
 import sqlite3
 import time
-from collections.abc import Set
+from collections.abc import Mapping, Set
 from contextlib import suppress
 from pathlib import Path
 
@@ -21,10 +21,11 @@ SUPERSEDED_SECONDS = 15 * 60
 _INDEX_NAME = re.compile(r"[0-9a-f]{8}-[0-9a-f]{8}")
 
 
-def tidy_neighbours(index: Index, gone: Set[str]) -> None:
+def tidy_neighbours(index: Index, gone: Set[str], stamps: Mapping[str, str]) -> None:
     """Mark this index as in use. Remove the others that are not, and make the rest forget the parts that are gone.
 
     `gone` has the paths that the sources have reported, since a session can vanish from a file that remains.
+    `stamps` has those of the parts that have just changed, by path: an older reading may hold what was overwritten.
     """
     with suppress(OSError):
         os.utime(index.path)
@@ -38,7 +39,7 @@ def tidy_neighbours(index: Index, gone: Set[str]) -> None:
             other.discard()
             continue
         try:
-            _forget_gone(other, gone, same_build)
+            _forget_outdated(other, gone, stamps if same_build else {}, same_build)
         except sqlite3.OperationalError:
             # It is locked or cannot be written. The next refresh tries again.
             continue
@@ -46,10 +47,13 @@ def tidy_neighbours(index: Index, gone: Set[str]) -> None:
             other.discard()
 
 
-def _forget_gone(index: Index, gone: Set[str], same_build: bool) -> None:
+def _forget_outdated(index: Index, gone: Set[str], stamps: Mapping[str, str], same_build: bool) -> None:
     with index.connect(wait=False) as db:
-        paths = [(part_id, os.fsdecode(path)) for part_id, path in db.execute("SELECT id, path FROM parts")]
-        lost = [part_id for part_id, path in paths if path in gone or not _is_there(path)]
+        lost = []
+        for part_id, raw_path, stamp in db.execute("SELECT id, path, stamp FROM parts").fetchall():
+            path = os.fsdecode(raw_path)
+            if path in gone or not _is_there(path) or stamps.get(path, stamp) != stamp:
+                lost.append(part_id)
         if lost and same_build:
             _drop(db, lost)
     if lost and not same_build:

@@ -60,7 +60,8 @@ class Refresh:
             backlog = self._compare(db, changed if complete else None)
         if backlog.jobs or backlog.gone or backlog.stamps or not complete:
             yield from self._catch_up(backlog)
-        tidy_neighbours(self.index, set(backlog.gone.values()))
+        stamps = {job.part.path: job.part.stamp for job in backlog.jobs}
+        tidy_neighbours(self.index, set(backlog.gone.values()), stamps)
 
     def _catch_up(self, backlog: Backlog) -> Iterator[float]:
         # Most commands find the index current, and need none of this.

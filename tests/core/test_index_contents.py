@@ -55,12 +55,14 @@ def test_a_secret_overwritten_in_place_before_an_append_is_forgotten(root):
     script = Script().prompt("go").reply("filler " * 200).prompt("the key is hunter2").reply("filler " * 300)
     path = script.save(root)
     assert hits("hunter2")
+    assert indexed(root).index != indexed().index
     with path.open("r+b") as file:
         file.seek(path.read_bytes().index(b"hunter2"))
         file.write(b"XXXXXXX")
     script.prompt("and then").save(root)
     assert (hits("hunter2"), len(hits("XXXXXXX")), len(hits("and then"))) == ([], 1, 1)
     assert b"hunter2" not in everything_cached()
+    assert only_session(indexed(root)).prompts == 3
 
 
 def test_an_append_is_parsed_from_the_cursor(root, monkeypatch):

@@ -43,7 +43,7 @@ def toggle(screen: MainScreen) -> None:
     from sessionview.ui.screens.question import Choice, Question
 
     viewer = screen.viewer
-    if not archive.archives(viewer.history):
+    if not viewer.history.archives:
         raise Problem("the archive keeps the sessions of a config folder, not the demo or a loose file")
     screen.banner.display = False
     place = words.short_path(str(archive_folder()))
