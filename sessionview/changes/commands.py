@@ -1,6 +1,7 @@
 """The files that a shell command says it writes to or removes. What it writes there is not recorded.
 
-A formatter that is let loose on a whole tree is taken to write to every file of its languages, named as `*.go`.
+A formatter that is let loose on a whole tree is taken to write to every file of its languages, named as `*.go`,
+unless it reports that it changed none.
 """
 
 from __future__ import annotations
@@ -33,22 +34,35 @@ _SIGN_WORDS = (*_WRITERS, *_COPIERS, *_IN_PLACE_FLAGS, *_FORMATTERS, *_WRITING_W
 _SIGNS = re.compile("|".join((r">(?!&| ?/dev/)", *_SIGN_WORDS)))
 _FILE_SUFFIX = re.compile(r"\.[A-Za-z]{1,10}$")
 _SCRIPT_WRITES = re.compile(r"""write_text\(|writeFileSync\(|, ?['"][wa]b?['"]\)""")
+_NO_CHANGE = re.compile(r"(?:No fixes applied|files? left unchanged)\.?(?:\nFound \d+ \w+\.)*\s*\Z")
+_SOME_CHANGE = re.compile(r"Fixed \d|Fixing |\d fixed|reformatted")
+REPORT_LENGTH = 200
 _QUOTED_PATH = re.compile(r"""['"]([\w./-]{1,300}\.\w{1,10})['"]""")
 
 
-def rewritten_files(line: str) -> set[str]:
+def rewritten_files(line: str, output: str = "") -> set[str]:
     """As the command spells them. Other arguments of a program that writes may be among them."""
     if not _SIGNS.search(line):
         return set()
     files: set[str] = set()
-    for command in simple_commands(line):
+    commands = simple_commands(line)
+    is_one_program = sum(not command.only_looks for command in commands) == 1
+    is_idle = is_one_program and _reports_no_change(output)
+    for command in commands:
         words = command.words
         files.update(word for sign, word in pairwise(words) if sign in _REDIRECTIONS)
+        if is_idle:
+            continue
         files.update(_written_arguments(words[0].rpartition("/")[2], words[1:]))
         if words[0].startswith(("python", "node")):
             script = " ".join((*words, command.document))
             files.update(_QUOTED_PATH.findall(script) if _SCRIPT_WRITES.search(script) else ())
     return {file for file in files if file and not file.startswith(("-", "/dev/"))}
+
+
+def _reports_no_change(output: str) -> bool:
+    """As the last words of Biome, Ruff or Black. Biome may go on to count its warnings."""
+    return bool(_NO_CHANGE.search(output[-REPORT_LENGTH:])) and not _SOME_CHANGE.search(output)
 
 
 def removed_files(line: str) -> set[str]:

@@ -82,7 +82,7 @@ def steps_of(block: Block, time: float, thread: Thread, prompt: Block | None, sh
         yield from (step(diff.path, diff=diff) for diff in diffs)
     elif call.action == "bash" and call.status != "refused":
         command = block.text.removeprefix("!")
-        yield from map(step, rewritten_files(command))
+        yield from map(step, rewritten_files(command, call.output or ""))
         if not block.failed:
             yield from (replace(step(path), removes=True) for path in removed_files(command))
     elif call.action == "read" and call.viewed and not block.failed:

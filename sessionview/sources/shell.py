@@ -33,6 +33,12 @@ class SimpleCommand:
     document: str = ""
     """The here-document that it reads."""
 
+    @property
+    def only_looks(self) -> bool:
+        """Its program changes no file, though its output may be sent to one."""
+        program, subcommand, *_ = *self.words, ""
+        return subcommand in _GIT_LOOKERS if program == "git" else program in _LOOKERS
+
 
 def simple_commands(line: str) -> list[SimpleCommand]:
     commands = [SimpleCommand()]
@@ -63,11 +69,7 @@ def changes_no_file(line: str) -> bool:
     line = _DISCARDED_OUTPUT.sub("", line)
     if any(sign in line for sign in (">", "$(", "`", "--output")):
         return False
-    return all(_only_looks(*command.words) for command in simple_commands(line))
-
-
-def _only_looks(program: str, subcommand: str = "", *_: str) -> bool:
-    return subcommand in _GIT_LOOKERS if program == "git" else program in _LOOKERS
+    return all(command.only_looks for command in simple_commands(line))
 
 
 def _tokens(line: str) -> Iterator[tuple[str, str]]:

@@ -173,3 +173,19 @@ def test_a_copy_over_the_file_leaves_it_in_doubt(cat, command):
 def test_a_checkpoint_that_is_listed_before_the_first_prompt_counts(cat):
     work = Work(disk={"a.go": TEXT}).checkpoint("a.go").prompt("go").replace("a.go", "number_5(", "five(", "patch")
     assert cat(work).out == work.disk["a.go"].encode()
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "is_whole"),
+    [
+        ("cd web && make format 2>&1 | tail -3", "Checked 9 files in 3ms. No fixes applied.\nFound 2 warnings.", True),
+        ("make format", "3 files left unchanged\n", True),
+        ("make format", "1 file reformatted, 2 files left unchanged\n", False),
+        ("make format", "3 files left unchanged\ngofmt -w .\n", False),
+        ("gofmt -w . && ruff format", "3 files left unchanged\n", False),
+        ("ruff format > a.go", "3 files left unchanged\n", False),
+    ],
+)
+def test_a_formatter_that_reports_no_change_leaves_no_doubt(cat, command, output, is_whole):
+    work = working().look("a.go").replace("a.go", "number_5(", "five(", "patch").bash(command, output)
+    assert cat(work).out == (work.disk["a.go"].encode() if is_whole else b"")
