@@ -2,7 +2,6 @@ import os
 import time
 
 from sessionview import archive
-from sessionview.archive.holdings import archives
 from sessionview.demo.script import Script
 from sessionview.history import History
 from tests.conftest import indexed
@@ -23,7 +22,7 @@ def contents(folder):
 
 def kept(*roots):
     """The part of the archive that belongs to a config folder, or to the default one."""
-    return archives(History.open([str(root) for root in roots]))[0].root
+    return History.open([str(root) for root in roots]).archives[0].root
 
 
 def held(*roots):

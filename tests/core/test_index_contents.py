@@ -62,7 +62,7 @@ def test_a_secret_overwritten_in_place_before_an_append_is_forgotten(root):
     script.prompt("and then").save(root)
     assert (hits("hunter2"), len(hits("XXXXXXX")), len(hits("and then"))) == ([], 1, 1)
     assert b"hunter2" not in everything_cached()
-    assert only_session(indexed(root)).prompts == 3
+    assert [session.prompts for session in indexed(root).sessions.values()] == [3]
 
 
 def test_an_append_is_parsed_from_the_cursor(root, monkeypatch):
