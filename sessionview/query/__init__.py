@@ -42,6 +42,8 @@ class Query:
     """Those of the words that stood in quotes."""
     typed: str = ""
     """The others, as they were typed. It ends in a space unless the last of them may be unfinished."""
+    wording: str = ""
+    """All but the filters, quotes included, as a prompt may have it."""
 
     is_topic: ClassVar[bool] = False
     """It matches any of its terms, and is about a whole session and not one block."""
@@ -52,7 +54,8 @@ class Query:
         phrases: list[str] = []
         filters: dict[str, list[str]] = {}
         typed = ""
-        for token in _TOKEN.finditer(_encodable(text)):
+        tokens = list(_TOKEN.finditer(_encodable(text)))
+        for token in tokens:
             if token["filter"]:
                 name = token["filter"].lower()
                 filters.setdefault(name, []).append(filter_value(name, token["quoted"] or token["bare"] or ""))
@@ -63,7 +66,8 @@ class Query:
                 words.append(fold(token["word"]))
                 typed += token["word"] if token.end() == len(text) else token["word"] + " "
         since, until = period(filters.get("since", ()), filters.get("until", ()))
-        return cls(tuple(dict.fromkeys(words)), filters, since, until, tuple(phrases), typed)
+        wording = " ".join(token[0] for token in tokens if not token["filter"])
+        return cls(tuple(dict.fromkeys(words)), filters, since, until, tuple(phrases), typed, wording)
 
     @classmethod
     def literal(cls, text: str) -> Query:

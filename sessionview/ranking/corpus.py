@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import compress, repeat
 from math import log, sqrt
+from operator import add
 from typing import NamedTuple
 
 import stringzilla
@@ -100,7 +101,9 @@ def _counts(texts: list[bytes], terms: list[Term]) -> dict[Term, list[int]]:
         some = texts[first : first + TEXTS_AT_ONCE]
         plains = list(map(stringzilla.translate, some, repeat(PLAIN)))
         for term in terms:
-            found = list(map(stringzilla.count, plains, repeat(term.plain))) if term.plain else [0] * len(some)
+            found = [0] * len(some)
+            for needle in term.plain:
+                found = list(map(add, found, map(stringzilla.count, plains, repeat(needle))))
             for needle in term.written:
                 as_written = list(map(stringzilla.count, some, repeat(needle)))
                 if any(as_written):

@@ -54,10 +54,11 @@ def best_in(text: bytes, weights: Mapping[Term, float], to_beat: float = 0) -> C
         # The passages with any of the weightier terms have been seen.
         if sum(weights[term] for term in terms[tried:]) <= to_beat:
             break
+        length = anchor.length
         for place in islice(anchor.places(text, plain), PLACES_TRIED):
             message_start = text.rfind(SEPARATOR, 0, place)
             message_stop = text.find(SEPARATOR, place) + 1
-            around = slice(max(message_start, place - REACH), min(message_stop, place + REACH + len(anchor.plain)))
+            around = slice(max(message_start, place - REACH), min(message_stop, place + REACH + length))
             near_text = text[around]
             near_plain = plain[around]
             near = [term for term in terms if term is anchor or term.is_in(near_text, near_plain)]
@@ -78,12 +79,13 @@ def neighbours_worth(document: SessionText, weights: Mapping[Term, float]) -> fl
     worth = 0.0
     for pair in pairwise(weights):
         common, rare = sorted(pair, key=weights.__getitem__)
+        length = common.length
         share = 0.0
         for place in islice(rare.places(text, plain), PLACES_TRIED):
-            around = slice(max(place - NEIGHBOURHOOD, 0), place + NEIGHBOURHOOD + len(common.plain))
+            around = slice(max(place - NEIGHBOURHOOD, 0), place + NEIGHBOURHOOD + length)
             if common.is_in(text[around], plain[around]):
-                length = text.find(SEPARATOR, place) - text.rfind(SEPARATOR, 0, place)
-                share = max(share, _brevity(length))
+                message_length = text.find(SEPARATOR, place) - text.rfind(SEPARATOR, 0, place)
+                share = max(share, _brevity(message_length))
         worth += share * weights[common]
     return worth
 

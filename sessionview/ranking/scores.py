@@ -50,7 +50,7 @@ class Scores:
         self.holders = [self._holders(word) for word in self.words]
         self.weights = self._weights()
         self._passages: dict[int, Passage | None] = {}
-        self.verbatim = verbatim_prompts(corpus, query.typed, self.literal)
+        self.verbatim = verbatim_prompts(corpus, query.wording, self.literal)
 
     def order(self) -> list[int]:
         numbers = self.corpus.quoting(self.query.phrases) if self.query.phrases else self.literal.union(*self.holders)
@@ -73,7 +73,7 @@ class Scores:
     def literal_words(self, number: int) -> tuple[str, ...]:
         """What a document matches as written, beyond its terms."""
         if number in self.verbatim:
-            return fold(self.query.typed.strip()), *self.query.phrases
+            return fold(self.query.wording), *self.query.phrases
         has_all_terms = bool(self.words) and all(number in holders for holders in self.holders)
         if number in self.literal and not has_all_terms:
             return self.query.words

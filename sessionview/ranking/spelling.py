@@ -8,7 +8,8 @@ import stringzilla
 
 from sessionview.query import fold
 from sessionview.ranking.corpus import Corpus
-from sessionview.ranking.terms import PLAIN, SHORTEST_STEM
+from sessionview.ranking.forms import SHORTEST_STEM
+from sessionview.ranking.terms import PLAIN
 
 SHORTEST = 5
 SHORTEST_WITH_TWO_SLIPS = 9

@@ -15,13 +15,12 @@ from math import ceil
 from os.path import commonprefix
 from typing import NamedTuple
 
-import Stemmer
 import stringzilla
+
+from sessionview.ranking.forms import SHORTEST_STEM, starts_of
 
 PLAIN = re.sub(rb"[^a-z0-9]", b" ", bytes(range(256)).lower())
 MOST_WORDS = 24
-SHORTEST_STEM = 3
-"""Anything shorter starts too many words, and must stand alone."""
 
 STOP_WORDS = frozenset(
     """
@@ -41,35 +40,42 @@ _UNSPACED = range(0x0E00, 0x0E80), range(0x3040, 0x3100), range(0x3400, 0xA000),
 _PART = re.compile(r"[^\W_]+")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _CONTRACTION = re.compile(r"(?<=[A-Za-z])(?:n't|'(?:s|d|m|ll|re|ve))\b")
-_STEMMER = Stemmer.Stemmer("english")
 
 
 class Term(NamedTuple):
-    plain: bytes
-    """Its needle in the plain view, if it has one."""
+    plain: tuple[bytes, ...]
+    """Its needles in the plain view, of which no two find the same word."""
     written: tuple[bytes, ...] = ()
     """Its needles in the text as written."""
 
     def count_in(self, text: bytes, plain: bytes) -> int:
         """A capitalised word shows in both views, so counts are not added."""
-        in_plain = stringzilla.count(plain, self.plain) if self.plain else 0
-        return int(max([in_plain, *(stringzilla.count(text, needle) for needle in self.written)]))
+        count = 0
+        for needle in self.plain:
+            count += stringzilla.count(plain, needle)
+        for needle in self.written:
+            count = max(count, stringzilla.count(text, needle))
+        return count
 
     def places(self, text: bytes, plain: bytes) -> Iterator[int]:
-        if self.plain:
-            yield from (place + 1 for place in _places(plain, self.plain))
+        for needle in self.plain:
+            yield from (place + 1 for place in _places(plain, needle))
         for needle in self.written:
             yield from _places(text, needle)
 
     def is_in(self, text: bytes, plain: bytes) -> bool:
-        return bool(self.plain and self.plain in plain) or any(needle in text for needle in self.written)
+        return any(map(plain.count, self.plain)) or any(map(text.count, self.written))
+
+    @property
+    def length(self) -> int:
+        return max(map(len, self.plain), default=0)
 
     def pattern(self) -> str:
         """A regular expression for the same in a string, up to the end of the word."""
         choices = [re.escape(needle.decode()) + "[a-z]*" for needle in self.written]
-        if self.plain:
-            letters = self.plain.decode().strip().replace(" ", "[^a-z0-9]")
-            end = "(?![A-Za-z0-9])" if self.plain.endswith(b" ") else "(?:[a-z]+|(?<=[A-Z])[A-Z]+)?"
+        for needle in self.plain:
+            letters = needle.decode().strip().replace(" ", "[^a-z0-9]")
+            end = "(?![A-Za-z0-9])" if needle.endswith(b" ") else "(?:[a-z]+|(?<=[A-Z])[A-Z]+)?"
             choices.append(f"(?<![A-Za-z0-9])(?ai:{letters}){end}")
         return "|".join(choices)
 
@@ -123,8 +129,9 @@ def word_of(typed: str, unfinished: bool = False) -> Word | None:
         terms = tuple(dict.fromkeys(map(_term, telling[:MOST_WORDS])))
         return Word(bare, _prefix(bare), terms, len(terms))
     whole = _term(bare.lower())
-    if unfinished and whole.plain.endswith(b" "):
-        return Word(bare, whole, (Term(whole.plain.rstrip()),), 1)
+    start = f" {bare.lower()}".encode()
+    if unfinished and bare.isascii() and not start.startswith(whole.plain):
+        return Word(bare, whole, (Term((start,)),), 1)
     return Word(bare, whole)
 
 
@@ -141,22 +148,22 @@ def _unspaced_word(run: str) -> Word:
 def _term(word: str) -> Term:
     """A lower-case word in all its forms."""
     if word.isascii() and (len(word) < SHORTEST_STEM or word.isdigit() or word in STOP_WORDS):
-        return Term(f" {word} ".encode())
-    # A stem need not start its own word, as `directori` shows, and a last `e` or `y` changes between forms.
-    stem = commonprefix([word, _STEMMER.stemWord(word)])  # noqa: RUF071
-    if len(stem) > 4 and stem.endswith(("e", "i", "y")):
-        stem = stem[:-1]
-    return _prefix(stem if len(stem) >= SHORTEST_STEM else word)
+        return Term((f" {word} ".encode(),))
+    first, *others = starts_of(word)
+    term = _prefix(first)
+    if not term.plain:
+        return _prefix(commonprefix([first, *others]))  # noqa: RUF071
+    return term._replace(plain=term.plain + tuple(f" {start}".encode() for start in others))
 
 
 def _prefix(start: str) -> Term:
     """Whatever starts so, in any letter case."""
     if start.isascii():
         hump = (start[0].upper() + start[1:]).encode()
-        return Term(plain_view(b" " + start.encode()), (hump,) if start.isalpha() else ())
+        return Term((plain_view(b" " + start.encode()),), (hump,) if start.isalpha() else ())
     cases = start, start.lower(), start.capitalize(), start.upper(), start.casefold()
     spellings = {unicodedata.normalize(form, case) for case in cases for form in ("NFC", "NFD")}
-    return Term(b"", tuple(sorted(spelling.encode() for spelling in spellings)))
+    return Term((), tuple(sorted(spelling.encode() for spelling in spellings)))
 
 
 def _places(text: bytes, needle: bytes) -> Iterator[int]:

@@ -32,6 +32,12 @@ def marked(found):
     ("query", "prompt", "marks"),
     [
         ("when we migrated the directories", "Plan the migration of each directory", ["migration", "directory"]),
+        ("save ", "Saving is slow", ["Saving"]),
+        ("copies ", "Avoid the deepCopy and the copy", ["Copy", "copy"]),
+        ("try ", "The trigger was tried", ["tried"]),
+        ("What did I buy?", "I bought a bike", ["bought"]),
+        ("breaking ", "The broker broke", ["broke"]),
+        ("hikin", "We went hiking", ["hiking"]),
         ("idempotancy", "Add idempotency keys", ["idempotency"]),
         ("wehbook retries", "Retry the webhook", ["Retry", "webhook"]),
         ("asigned", "Signed, signed and assigned", ["assigned"]),
@@ -169,3 +175,8 @@ def test_a_ranker_follows_changes_names_and_hiding(root):
     assert len(ranker.rank(Query.parse("narwhals"))) == 1
     history.hide(session)
     assert (len(ranker.rank(Query.parse("walrus"))), len(ranker.rank(Query.parse("walrus is:hidden")))) == (0, 1)
+
+
+def test_verbatim_text_may_have_quotes_in_it(root):
+    save(root, right='Rename "save draft" to keep', rename_keep='Keep the rename, keep it: "save draft"')
+    assert list(ranked('rename "save draft" to keep')) == ["right", "rename_keep"]
