@@ -1,7 +1,7 @@
 """What sessions did to files, for all agents.
 
 effects, steps, commands    a part's blocks as edits, sights and doubts of single files
-shelf                       their texts, kept out of memory
+shelf                       their texts, which a large session keeps out of memory
 gathering                   a session's steps in time order, and its summary
 replay, placing, lines      one file's steps, played on what is known of its lines
 undoing                     what a whole file tells of its earlier versions

@@ -21,6 +21,8 @@ from sessionview.model.blocks import Commit
 from sessionview.model.diffs import project_path
 from sessionview.transcript import Thread
 
+LARGEST_IN_MEMORY = 16 << 20
+"""The texts of a larger session wait in a temporary file."""
 KEPT_REPLAYS = 12
 """Each holds every line of its file. The rest are played again if they are needed."""
 
@@ -169,6 +171,8 @@ class SessionChanges:
 
     def _read(self) -> Iterator[None]:
         self.session = self.history.sessions.get(self.session.key, self.session)
+        if self.session.bytes > LARGEST_IN_MEMORY and not self._name:
+            self._shelf.spill()
         parts = self.history.parts(self.session)
         threads = {name: Thread(part.source, part.path) for name, part in parts.items() if name}
         threads = {"": self.history.main_thread(self.session), **threads}

@@ -6,35 +6,58 @@ import os
 import pickle
 import weakref
 from dataclasses import dataclass
-from tempfile import SpooledTemporaryFile
-from typing import Generic, TypeVar, cast
+from tempfile import TemporaryFile
+from typing import IO, Generic, Protocol, TypeVar, cast
 
 from sessionview.index.database import pack, unpack
 
-KEPT_IN_MEMORY = 1 << 20
-
 T = TypeVar("T")
+T_co = TypeVar("T_co", covariant=True)
+
+
+class Shelved(Protocol[T_co]):
+    def read(self) -> T_co:
+        """The thing, which must not be altered."""
 
 
 class Shelf:
-    """Compressed, and past a megabyte in a private file that has no name. It goes with the last thing on it."""
+    """In memory until it is told to spill. Its file goes with the last thing that is in it."""
 
     def __init__(self) -> None:
-        self.file = SpooledTemporaryFile(KEPT_IN_MEMORY)  # noqa: SIM115
-        weakref.finalize(self, self.file.close)
+        self._file: IO[bytes] | None = None
+
+    def spill(self) -> None:
+        """From now on, compress things into a private file that has no name."""
+        if not self._file:
+            self._file = TemporaryFile()  # noqa: SIM115
+            weakref.finalize(self, self._file.close)
 
     def put(self, thing: T) -> Shelved[T]:
-        start = self.file.seek(0, os.SEEK_END)
-        size = self.file.write(pack(pickle.dumps(thing)))
-        return Shelved(self, start, size)
+        if not self._file:
+            return _Held(thing)
+        start = self._file.seek(0, os.SEEK_END)
+        size = self._file.write(pack(pickle.dumps(thing)))
+        return _Spilled(self, start, size)
+
+    def bytes_at(self, start: int, size: int) -> bytes:
+        assert self._file, "only what was spilled has a place"
+        self._file.seek(start)
+        return self._file.read(size)
 
 
 @dataclass(slots=True, eq=False)
-class Shelved(Generic[T]):
+class _Held(Generic[T]):
+    thing: T
+
+    def read(self) -> T:
+        return self.thing
+
+
+@dataclass(slots=True, eq=False)
+class _Spilled(Generic[T]):
     shelf: Shelf
     start: int
     size: int
 
     def read(self) -> T:
-        self.shelf.file.seek(self.start)
-        return cast("T", pickle.loads(unpack(self.shelf.file.read(self.size))))
+        return cast("T", pickle.loads(unpack(self.shelf.bytes_at(self.start, self.size))))

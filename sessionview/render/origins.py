@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
-from sessionview.changes.blame import Edit
+from typing import TYPE_CHECKING
+
 from sessionview.render.rows import Run
 from sessionview.sources import titles
 from sessionview.text import one_line
+
+if TYPE_CHECKING:
+    from sessionview.changes.blame import Edit
 
 SELF_EXPLAINING = 30
 """A shorter prompt, such as "yes", is followed by its session's title."""

@@ -172,3 +172,11 @@ def test_gathering_may_be_abandoned_at_any_step(root):
     while not changes.revision:
         next(changes.catch_up(), None)
     assert git_patch(changes.summary()) == git_patch(whole.summary())
+
+
+def test_a_session_too_large_for_memory_gives_the_same_patch(root, tmp_path, monkeypatch):
+    monkeypatch.setattr("sessionview.changes.gathering.LARGEST_IN_MEMORY", 0)
+    start = {"a.go": numbered(40, "\t")}
+    work = Work(disk=dict(start)).prompt("go").look("a.go").replace("a.go", "number_5(", "five(", "patch")
+    work.put("new.go", "package new\n").replace("a.go", "number_30(", "thirty(")
+    assert patched(start, git_patch(changes_of(work, root).summary()), tmp_path / "tree") == work.disk

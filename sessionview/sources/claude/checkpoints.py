@@ -86,6 +86,10 @@ class ReplayParser(ClaudeParser):
             if kind == "attachment":
                 self._attached(record, mapping(record.get("attachment")), span)
 
+    def _reply_item(self, record: Record, item: Record, index: int) -> None:
+        if item.get("type") not in ("text", "thinking"):
+            super()._reply_item(record, item, index)
+
     def _count(self, usage: Record, name: str, request: str, model: str) -> None:
         """Replay has no use for usage."""
 
