@@ -171,7 +171,7 @@ class SessionChanges:
 
     def _read(self) -> Iterator[None]:
         self.session = self.history.sessions.get(self.session.key, self.session)
-        if self.session.bytes > LARGEST_IN_MEMORY and not self._name:
+        if self.session.size > LARGEST_IN_MEMORY and not self._name:
             self._shelf.spill()
         parts = self.history.parts(self.session)
         threads = {name: Thread(part.source, part.path) for name, part in parts.items() if name}

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import pickle
 import weakref
+from collections.abc import Hashable
 from dataclasses import dataclass
 from tempfile import TemporaryFile
 from typing import IO, Generic, Protocol, TypeVar, cast
@@ -15,7 +16,7 @@ T = TypeVar("T")
 T_co = TypeVar("T_co", covariant=True)
 
 
-class Shelved(Protocol[T_co]):
+class Shelved(Hashable, Protocol[T_co]):
     def read(self) -> T_co:
         """The thing, which must not be altered."""
 
