@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Collection, Iterable, Iterator
 
 from sessionview.index.database import unpack
-from sessionview.index.segments import LAYER_SHIFT, PART_SHIFT, PROMPTS, TALK, Entry, Segment
+from sessionview.index.segments import LAYER_SHIFT, PART_SHIFT, PROMPTS, SEPARATOR, TALK, Entry, Segment
 from sessionview.model import Session
 
 LOG_SECONDS = 600
@@ -35,6 +35,16 @@ def _segments_of(db: sqlite3.Connection, key: str, layer: int) -> list[Segment]:
 
 def entries_of(db: sqlite3.Connection, key: str, layer: int) -> list[Entry]:
     return [entry for segment in _segments_of(db, key, layer) for entry in segment.entries()]
+
+
+def entry_at(db: sqlite3.Connection, key: str, layer: int, number: int) -> Entry | None:
+    """One of `entries_of`, without the work of making the others."""
+    for segment in _segments_of(db, key, layer):
+        texts = segment.text.split(SEPARATOR)
+        if number < len(texts):
+            return Entry(texts[number].decode(), *(column[number] for column in unpack(segment.columns)))
+        number -= len(texts)
+    return None
 
 
 def identities_of(db: sqlite3.Connection, key: str, layer: int) -> list[str]:

@@ -11,7 +11,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from sessionview.history import History
-from sessionview.index.conversations import entries_of
+from sessionview.index.conversations import entry_at
 from sessionview.index.hits import Found, Hit, hit_in, title_hit
 from sessionview.index.segments import PROMPTS, TALK
 from sessionview.model import Session
@@ -112,9 +112,6 @@ def _literal_passage(document: SessionText, words: tuple[str, ...]) -> Passage |
 
 def _hit(db: sqlite3.Connection, session: Session, passage: Passage | None, topic: Topic) -> Hit:
     """The title stands in where no message matches, or where the session has just been rewritten."""
-    if passage:
-        entries = entries_of(db, session.key, passage.layer)
-        if passage.message < len(entries):
-            entry = entries[passage.message]
-            return hit_in(session.key, session.path, entry, topic.snippet(entry.text))
+    if passage and (entry := entry_at(db, session.key, passage.layer, passage.message)):
+        return hit_in(session.key, session.path, entry, topic.snippet(entry.text))
     return title_hit(session)

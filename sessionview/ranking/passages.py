@@ -52,17 +52,21 @@ def best_in(text: bytes, weights: Mapping[Term, float], to_beat: float = 0) -> C
     terms = sorted((term for term in weights if term.count_in(text, plain)), key=weights.__getitem__, reverse=True)
     for tried, anchor in enumerate(terms):
         # The passages with any of the weightier terms have been seen.
-        if sum(weights[term] for term in terms[tried:]) <= to_beat:
+        most = sum(weights[term] for term in terms[tried:])
+        if most <= to_beat:
             break
         length = anchor.length
         for place in islice(anchor.places(text, plain), PLACES_TRIED):
             message_start = text.rfind(SEPARATOR, 0, place)
             message_stop = text.find(SEPARATOR, place) + 1
+            brevity = _brevity(message_stop - message_start)
+            if most * brevity <= to_beat:
+                continue
             around = slice(max(message_start, place - REACH), min(message_stop, place + REACH + length))
             near_text = text[around]
             near_plain = plain[around]
             near = [term for term in terms if term is anchor or term.is_in(near_text, near_plain)]
-            worth = sum(weights[term] for term in near) * _brevity(message_stop - message_start)
+            worth = sum(weights[term] for term in near) * brevity
             if worth > to_beat:
                 to_beat = worth
                 first = min(next(term.places(near_text, near_plain), REACH) for term in near)

@@ -132,7 +132,8 @@ class ResultList(Listing[Found | FoldedReads], can_focus=False):
 
     def _session_rows(self, found: Found, session: Session, width: int) -> list[Row]:
         monitor = self.viewer.monitor
-        title = _marked(session.title, found, "bold" if found is self.selected else "")
+        emphasis = "bold" if found is self.selected else ""
+        title = paint([(session.title, emphasis)], found.query.spans(session.title), "match")
         name = monitor.project_name(session.project)
         project = fit([(name, "muted")], width // 5, keep_end="/" in name)
         place = [(" ", ""), *dotted([project, [(words.age(session.updated), "muted")]])]
@@ -176,14 +177,10 @@ class ResultList(Listing[Found | FoldedReads], can_focus=False):
         ]
 
 
-def _marked(text: str, found: Found, roles: str) -> Line:
-    return paint([(text, roles)], found.query.spans(text), "match")
-
-
 def _passage(text: str, found: Found, roles: str, width: int) -> Line:
     """With its matches marked, and moved left if the first of them would be near the edge or past it."""
-    line = _marked(text, found, roles)
     spans = found.query.spans(text)
+    line = paint([(text, roles)], spans, "match")
     if not spans:
         return line
     start, stop = spans[0]

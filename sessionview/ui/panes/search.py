@@ -29,6 +29,8 @@ from sessionview.ui.widgets.listing import Heading
 FEWEST_AHEAD = 8
 HITS_AHEAD = 300
 """How many hits are fetched beyond the cursor. The search goes on when the cursor comes near."""
+PREVIEW_PAUSE = 0.08
+"""Laying out another transcript would hold up the list, and the next key of a word."""
 
 
 class ViewTabs(Tabs, can_focus=False):
@@ -190,8 +192,7 @@ class SearchPane(Frame):
 
     def _results_changed(self) -> None:
         self._show_position()
-        # The list need not wait for another transcript to be laid out.
-        self.call_after_refresh(self._preview_if_changed)
+        self.start(self._preview_soon, "preview")
         if self.results.entries or not self._is_searching:
             self._answered.set()
 
@@ -209,6 +210,10 @@ class SearchPane(Frame):
         place, count = self.results.counts
         more = "+" if self._is_searching and not self._total else ""
         self.set_note([(f"{place:,} of {self._total or count:,}{more}", "muted")] if count else ())
+
+    async def _preview_soon(self) -> None:
+        await asyncio.sleep(PREVIEW_PAUSE)
+        self._preview_if_changed()
 
     def _preview_if_changed(self) -> None:
         if self.results.found != self._previewed and self.viewer.main.navigator.here.focus == "list":
