@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
-SMALL_AREA = 2_500
+SMALL_AREA = 4_000_000
 LARGEST_AREA = 400_000_000
 """Bounds on the product of the lengths of two passages that have no line to anchor them."""
 DEEPEST = 12
@@ -81,13 +81,33 @@ def _common(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int,
     if area > LARGEST_AREA:
         return []
     if area <= SMALL_AREA:
-        from difflib import SequenceMatcher
+        return _longest_common(old, new)
+    from rapidfuzz.distance import Indel
 
-        runs = [tuple(run) for run in SequenceMatcher(None, old, new, autojunk=False).get_matching_blocks()]
-    else:
-        from rapidfuzz.distance import Indel
+    numbers = {line: number for number, line in enumerate({*old, *new})}
+    operations = Indel.editops([numbers[line] for line in old], [numbers[line] for line in new])
+    return [(run.a + offset, run.b + offset) for run in operations.as_matching_blocks() for offset in range(run.size)]
 
-        numbers = {line: number for number, line in enumerate({*old, *new})}
-        operations = Indel.editops([numbers[line] for line in old], [numbers[line] for line in new])
-        runs = [(run.a, run.b, run.size) for run in operations.as_matching_blocks()]
-    return [(old_at + offset, new_at + offset) for old_at, new_at, size in runs for offset in range(size)]
+
+def _longest_common(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int, int]]:
+    """Hyyrö's bit-parallel method. Bit i of row j is clear if `old[i]` lengthens what is shared with `new[:j]`."""
+    places: dict[Hashable, int] = {}
+    for at, line in enumerate(old):
+        places[line] = places.get(line, 0) | 1 << at
+    rows = [(1 << len(old)) - 1]
+    for line in new:
+        matches = rows[-1] & places.get(line, 0)
+        rows.append((rows[-1] + matches) | (rows[-1] - matches))
+    pairs = []
+    old_at = len(old) - 1
+    new_at = len(new) - 1
+    while old_at >= 0 and new_at >= 0:
+        if rows[new_at + 1] >> old_at & 1:
+            old_at -= 1
+        elif old[old_at] == new[new_at]:
+            pairs.append((old_at, new_at))
+            old_at -= 1
+            new_at -= 1
+        else:
+            new_at -= 1
+    return pairs[::-1]

@@ -6,10 +6,11 @@ from tempfile import TemporaryDirectory
 
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
+from rapidfuzz.distance import LCSseq
 
 from sessionview.changes.patch import git_patch
 from sessionview.changes.versions import FileVersions, NotWhole
-from sessionview.model.alignment import differences
+from sessionview.model.alignment import _longest_common, differences
 from tests.changes.support import Work, changes_of, patched
 
 LINES = st.sampled_from(["", "}", "\t}", "a", "\tb", "\t\tc = 1", "  d", "    e", " \tf", "é\x0cx", "-- g", "h\tx"])
@@ -78,3 +79,8 @@ def test_differences_turn_one_text_into_the_other(old, new):
     for found in reversed(differences(old, new)):
         result[found.old_start : found.old_stop] = new[found.new_start : found.new_stop]
     assert result == new
+
+
+@given(st.lists(st.integers(0, 3), max_size=40), st.lists(st.integers(0, 3), max_size=40))
+def test_where_every_line_repeats_as_many_as_possible_are_kept(old, new):
+    assert len(_longest_common(old, new)) == LCSseq.similarity(old, new)
