@@ -70,6 +70,10 @@ class Viewer(InViewer, QuietApp[Outcome], inherit_bindings=False):
         themes.start_with(self, history.store.recall("theme") or history.settings.theme)
         self.palette = themes.palette_of(self.current_theme)
 
+    def on_load(self) -> None:
+        """From Python 3.12, Textual starts tasks eagerly. Widgets and workers are to start alike on every version."""
+        asyncio.get_running_loop().set_task_factory(None)
+
     def get_default_screen(self) -> MainScreen:
         self._until_first_frame.enter_context(syntax.without_colour())
         self.attempt(self.monitor.load)

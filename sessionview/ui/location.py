@@ -84,8 +84,8 @@ class Navigator:
         """Go to a place in any session."""
         self._step(replace(self.here, focus="reader", pages=pages), on_return)
 
-    def search(self, search: SearchPane) -> None:
-        self._step(replace(self.here, focus="list", search=search))
+    def search(self, search: SearchPane, on_return: Callable[[], object] | None = None) -> None:
+        self._step(replace(self.here, focus="list", search=search), on_return)
 
     def shortlist(self, shortlist: Shortlist, on_return: Callable[[], object] | None = None) -> None:
         self._step(replace(self.here, focus="list", search=None, shortlist=shortlist), on_return)

@@ -60,6 +60,13 @@ def test_tab_goes_on_to_literal_hits_and_n_steps_through_those(screen):
     screen.press("N", showing("1 of 2 ", "❯ More marmalade"))
 
 
+def test_a_search_that_previews_the_open_session_gives_its_place_back(screen):
+    screen.press("j3g]]", "turn 3/71")
+    before = screen.as_now()
+    screen.press("/\t\t\twalrus", "walrus escaped")
+    screen.press(ESC, before)
+
+
 def test_letters_in_the_search_box_fire_nothing(screen, home):
     screen.press("/qrRsuexz?123", lambda text: "qrRsuexz?123" in text and re.search(r" No match  ", text))
     assert screen.process.poll() is None and not (home / "claude-was-run").exists()

@@ -73,7 +73,9 @@ class ClaudeParser(events.EventStream):
             parent = record.get("parentUuid")
             if type(parent) is not str:
                 parent = string(record.get("logicalParentUuid"))
-            tree.parents[uuid] = parent
+            # Most records follow the one before, and one string for both halves the size of the tree.
+            tree.parents[uuid] = tree.latest if parent == tree.latest else parent
+            tree.latest = uuid
             if record.get("isSidechain"):
                 thread = self._side_thread(record, uuid, parent)
             if not thread and (kind == "assistant" or kind == "user"):

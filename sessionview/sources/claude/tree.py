@@ -8,6 +8,7 @@ class Tree:
         self.parents: dict[str, str] = {}
         self.prompts: list[str] = []
         self.tip = ""
+        self.latest = ""
 
     def abandoned(self) -> set[str]:
         """Prompts that branch off the live path, with all that descends from them. In doubt, a record is live."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 
 from sessionview.model import Block
@@ -173,6 +173,27 @@ class BlockDocument(Document[Block]):
         if item_id not in self.index or self.conversation_only:
             self._arrange()
         return super().reveal(item_id)
+
+    def bookmark(self) -> Callable[[], None]:
+        """What to call to come back to this place, with the same block held open."""
+        current = self.current
+        top = self.top
+        items_above = self.cursor - top.item
+        revealed = self._revealed
+        was_following = self.following
+
+        def go_back() -> None:
+            self.forget([self._revealed, revealed])
+            self._revealed = revealed
+            self._arrange()
+            if was_following:
+                self.go_end()
+            elif current and current.id in self.index:
+                self.cursor = self.index[current.id]
+                self.top = top._replace(item=max(self.cursor - items_above, 0))
+                self.settle()
+
+        return go_back
 
     def go_start(self) -> None:
         super().go_start()

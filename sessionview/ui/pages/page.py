@@ -164,6 +164,11 @@ class Page(InViewer, Widget):
             self.start(count, "find")
         self.redraw()
 
+    @property
+    def is_finding(self) -> bool:
+        """Whether the marked matches are those of `f`, and not of a search."""
+        return any(worker.node is self and worker.group == "find" for worker in self.workers)
+
     async def found(self) -> None:
         """Return once the find has come to a match, or to the end."""
         if finder := self.view.finder:

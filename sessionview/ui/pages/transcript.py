@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import time
+from collections.abc import Callable
 from functools import partial
 
 from textual.actions import SkipAction
@@ -181,6 +182,19 @@ class TranscriptPage(DiffPage):
             self.workers.cancel_group(self, "find")
             self._arrive()
             self.redraw()
+
+    def bookmark(self) -> Callable[[], None]:
+        """What to call to have the page as it is now, after it has been landed in."""
+        finder = None if self.is_finding else self.view.finder
+        go_back = self.document.bookmark()
+
+        def restore() -> None:
+            self._landing = None
+            self.view.finder = finder
+            go_back()
+            self.redraw()
+
+        return restore
 
     def _aim(self, landing: Landing) -> None:
         self._landing = landing if landing.thread == self.thread else None

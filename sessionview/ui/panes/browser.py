@@ -231,8 +231,16 @@ class Browser(InViewer, Widget):
         if landing is None:
             self.navigator.preview()
             return
-        is_held = any(self._transcript in earlier.pages for earlier in self.navigator.trail)
-        self.navigator.preview(*self._pages_for(landing, None if is_held else self._transcript))
+        held = [page for earlier in self.navigator.trail for page in earlier.pages[:1]]
+        main = self.viewer.history.main_thread(landing.session)
+        # A transcript that is held is read already. Its place is put back on the way home.
+        outer = next((page for page in held if isinstance(page, TranscriptPage) and page.thread == main), None)
+        if outer is None and self._transcript not in held:
+            outer = self._transcript
+        self.navigator.preview(*self._pages_for(landing, outer))
+
+    def begin_search(self, search: SearchPane) -> None:
+        self.navigator.search(search, self._transcript.bookmark() if self._transcript else None)
 
     def _preview_selected(self) -> None:
         selected = self.list.sessions.selected
@@ -280,7 +288,7 @@ class Browser(InViewer, Widget):
         """The transcript that is open already serves, since reading it again may take a second."""
         outer = self._transcript
         if outer and outer.session.key == message.landing.session.key:
-            go_back = outer.view.bookmark()
+            go_back = outer.bookmark()
             self.navigator.jump(*self._pages_for(message.landing, outer), on_return=go_back)
         else:
             self.navigator.jump(*self._pages_for(message.landing))

@@ -138,7 +138,7 @@ class MainScreen(InViewer, Screen[None], inherit_bindings=False):
             self.navigator.focus("list")
             self.navigator.here.search.start_again()
         else:
-            self.navigator.search(SearchPane(text))
+            self.browser.begin_search(SearchPane(text))
 
     async def action_find(self) -> None:
         page = self.page

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, cast
 
@@ -24,8 +23,6 @@ class InViewer:
         """Run a job in a worker, in place of this node's last one in the group. Its trouble is told to the user."""
 
         async def run() -> None:
-            # From Python 3.12, Textual starts a worker before `run_worker` returns.
-            await asyncio.sleep(0)
             with self.viewer.reporting():
                 await job()
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any
 
 from textual import events
@@ -102,22 +101,6 @@ class DocumentView(RowsView, can_focus=True):
 
     def watch_has_focus(self, _has_focus: bool) -> None:
         self.redraw()
-
-    def bookmark(self) -> Callable[[], None]:
-        """What to call to bring the view back to where it is now."""
-        document = self.document
-        current = document.current
-        top = document.top
-        above = document.cursor - top.item
-
-        def go_back() -> None:
-            if current and current.id in document.index:
-                document.cursor = document.index[current.id]
-                document.top = top._replace(item=max(document.cursor - above, 0))
-                document.settle()
-                self.redraw()
-
-        return go_back
 
     def move(self, rows: int) -> None:
         self.document.move(rows)
