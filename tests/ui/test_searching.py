@@ -42,6 +42,7 @@ def test_sessions_come_best_first_with_their_passages_and_what_they_lack(screen)
     )
     assert re.search(rows, screen.pane("Search"))
     screen.press(DOWN, showing("2 of 2 ", "❯ More marmalade"))
+    screen.settle()
     results = screen.as_now()
     screen.press(ENTER, "next match")
     screen.press(ESC, results)
@@ -181,3 +182,10 @@ def test_the_last_of_many_results_can_be_reached(view):
         while f"{count} of {count} " not in screen.text:
             before = re.search(r" \d+ of \d+\+? ", screen.text)[0]
             screen.press(f"{ESC}[6~" * 30, without(before))
+
+
+def test_ranked_sessions_fill_a_tall_pane(view):
+    screen = view(*(session(f"Talk {number}").prompt("Quarry the marmalade") for number in range(60)))
+    screen.press("/marmalade", "1 of 60")
+    screen.resize(160, 90)
+    screen.wait(lambda text: len(re.findall(r"Talk \d+ +blog", text)) >= 42)
