@@ -107,7 +107,7 @@ class Scanner:
         if query.wants_calls:
             calls = self._in_period(segment)
             calls = [call for call in calls if query.admits_call(call.name, call.action, call.files, call.failed)]
-        elif self.prefilter.needles and source.is_plain(path):
+        elif self.prefilter.needles and source.is_plain(path, segment.stop):
             calls = self._in_promising_stretches(path, segment)
         else:
             calls = self._in_period(segment)

@@ -146,8 +146,8 @@ class Source:
         blocks = {block.id: block for update in read_all(self.open(path)) for block in update.blocks}
         return [block for block in blocks.values() if block.id in wanted]
 
-    def is_plain(self, path: str) -> bool:
-        """Whether spans are byte ranges of the file `path`, so that search can read them at once."""
+    def is_plain(self, path: str, stop: int) -> bool:
+        """Whether spans up to `stop` are byte ranges of the file `path`, so that search can read them at once."""
         return True
 
     def records(self, path: str, spans: Iterable[Span]) -> list[bytes]:

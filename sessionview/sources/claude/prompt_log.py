@@ -71,7 +71,7 @@ class PromptLogSource(Source):
     def is_gone(self, path: str) -> bool:
         return True
 
-    def is_plain(self, path: str) -> bool:
+    def is_plain(self, path: str, stop: int) -> bool:
         return False
 
     def open(self, path: str) -> Reader:

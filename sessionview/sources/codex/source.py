@@ -160,8 +160,8 @@ class CodexSource(AgentSource):
             block.id = names[tuple(block.spans)]
         return blocks
 
-    def is_plain(self, path: str) -> bool:
-        return not path.endswith(".zst") and len(story(self.root, path).files) == 1
+    def is_plain(self, path: str, stop: int) -> bool:
+        return not path.endswith(".zst") and stop < 1 << FILE_BITS
 
     def records(self, path: str, spans: Iterable[Span]) -> list[bytes]:
         files = story(self.root, path).files

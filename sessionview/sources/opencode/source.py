@@ -194,7 +194,7 @@ class OpencodeSource(AgentSource):
                 _feed(parser, stored, heads, at)
         return [block for block in parser.take(caught_up=False).blocks if block.id in wanted]
 
-    def is_plain(self, path: str) -> bool:
+    def is_plain(self, path: str, stop: int) -> bool:
         return False
 
     def records(self, path: str, spans: Iterable[Span]) -> list[bytes]:
