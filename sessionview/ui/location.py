@@ -93,7 +93,7 @@ class Navigator:
     def close_page(self) -> None:
         """Go to the page under the one on screen."""
         under = self.here.pages[:-1]
-        if self._steps and self._steps[-1].origin.pages == under:
+        if self._steps and self._steps[-1].pane == "reader" and self._steps[-1].origin.pages == under:
             self._step_back()
         else:
             self._move(replace(self.here, pages=under))

@@ -131,7 +131,8 @@ def test_a_deleted_cache_comes_back_by_itself(view, root, pair, patched):
 def test_a_search_just_after_the_cache_was_deleted_finds_its_hit(view, root, pair, patched):
     screen = view(*pair, env=patched(NO_TIMER), sign="Reply one.")
     at_rest(screen, root)
-    screen.press("/hero", "1 of 1")
+    screen.press("/hero", "❯ A heron")
+    screen.settle()
     (indexer,) = descendants(screen.process.pid)
     os.kill(indexer, signal.SIGSTOP)
     shutil.rmtree(config.cache_folder())

@@ -62,7 +62,7 @@ def test_tab_goes_on_to_literal_hits_and_n_steps_through_those(screen):
 
 
 def test_a_search_that_previews_the_open_session_gives_its_place_back(screen):
-    screen.press("j3g]]", "turn 3/71")
+    screen.press("j3g]]", "turn 3/72")
     before = screen.as_now()
     screen.press("/\t\t\twalrus", "walrus escaped")
     screen.press(ESC, before)

@@ -6,7 +6,7 @@ import stat
 import pytest
 
 from tests.secret_forms import RANDOM
-from tests.terminal import ENTER, ESC, SESSIONVIEW
+from tests.terminal import ENTER, ESC, SESSIONVIEW, descendants, status_of, until
 from tests.ui.support import (
     CTRL_C,
     CTRL_U,
@@ -162,5 +162,7 @@ def test_suspending_the_editor_gives_the_shell_back(editor, view, script):
     screen.press(f"{SESSIONVIEW}\r", "Use this key")
     screen.press("3kE", "editing at")
     screen.press(CTRL_Z, "Stopped")
+    # The viewer and the editor. Until the editor has stopped too, it may take what is typed.
+    until(lambda: [status_of(pid)[:1] for pid in descendants(screen.process.pid)].count(["T"]) >= 2)
     screen.press("fg\n\n", "a.md is gone")
     assert screen.copies("jy") == REPLY
