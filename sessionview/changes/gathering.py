@@ -50,7 +50,7 @@ class Summary(NamedTuple):
         return sum(file.removed for file in self.project_files)
 
 
-class LineCounts(NamedTuple):
+class NetLines(NamedTuple):
     added: int
     removed: int
 
@@ -60,7 +60,7 @@ class _Settled(NamedTuple):
 
     steps: list[FileStep]
     change: FileChange
-    counts: dict[tuple[FileStep, FileStep], LineCounts]
+    counts: dict[tuple[FileStep, FileStep], NetLines]
     """Of the runs of its edits that have been asked for, by the first and the last."""
 
 
@@ -134,17 +134,17 @@ class SessionChanges:
         """For each of the project's files, even if they cancel out."""
         return [settled.change.edits for settled in self._changes.values() if settled.change.inside]
 
-    def counts_of(self, edits: list[FileStep]) -> LineCounts:
+    def counts_of(self, edits: list[FileStep]) -> NetLines:
         """The net change of consecutive edits to one file."""
         settled = self._changes[self._last_paths[edits[0]]]
         change = settled.change
         if edits == change.edits:
-            return LineCounts(change.added, change.removed)
+            return NetLines(change.added, change.removed)
         ends = edits[0], edits[-1]
         if ends not in settled.counts:
             part = FileChange(change.path, change.name, change.inside, edits)
             net.fill_in(part, self.replay(change.path))
-            settled.counts[ends] = LineCounts(part.added, part.removed)
+            settled.counts[ends] = NetLines(part.added, part.removed)
         return settled.counts[ends]
 
     @property

@@ -7,6 +7,7 @@ import os
 import sqlite3
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any, Literal
 
@@ -31,6 +32,7 @@ from sessionview.ui.widgets.base import InViewer
 
 Outcome = Handover | Literal["demo"] | None
 
+IMPORT_AFTER_SECONDS = 0.2
 MESSAGE_SECONDS = 5
 READ_PER_SECOND = 20
 """Characters. A long message stays longer."""
@@ -40,6 +42,13 @@ def _commands() -> type[Provider]:
     from sessionview.ui.screens.palette import Commands
 
     return Commands
+
+
+async def _import_ahead() -> None:
+    """The first press of a key that opens one of these would otherwise take some 40 ms longer."""
+    await asyncio.sleep(IMPORT_AFTER_SECONDS)
+    for module in ("panes.search", "actions.reviewing", "pages.changes", "pages.overview"):
+        await asyncio.to_thread(import_module, f"{__package__}.{module}")
 
 
 class Viewer(InViewer, QuietApp[Outcome], inherit_bindings=False):
@@ -93,6 +102,7 @@ class Viewer(InViewer, QuietApp[Outcome], inherit_bindings=False):
         self.main.add_footer()
         self.start(self.input.run, "input")
         self.monitor.start()
+        self.start(_import_ahead, "imports")
 
     def action_change_theme(self) -> None:
         themes.offer_ours(self)

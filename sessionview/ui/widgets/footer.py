@@ -9,9 +9,11 @@ from textual.screen import Screen
 from textual.widgets import Footer
 
 from sessionview.render.rows import width_of
+from sessionview.ui.pace import after_paced_work
 from sessionview.ui.widgets.base import InViewer
 
 ALWAYS = ("help", "quit")
+PATIENCE_SECONDS = 0.3
 GAPS = 3
 """The cells around a key and its word."""
 
@@ -45,8 +47,9 @@ class HintFooter(InViewer, Footer):
             self.start(self._update, "hints")
 
     async def _update(self) -> None:
-        """Making the keys anew takes as long as drawing a pane, so it waits until that has been done."""
+        """Making the keys anew takes as long as drawing a pane, so it waits for the pane and for a brief load."""
         await self.viewer.input.emptied()
+        await after_paced_work(PATIENCE_SECONDS)
         actions = self._fitting()
         if list(actions.items()) != list(self._actions.items()):
             self._actions = actions
