@@ -6,14 +6,14 @@ import sqlite3
 from collections.abc import Collection, Iterable, Iterator
 
 from sessionview.index.database import unpack
-from sessionview.index.segments import LAYER_SHIFT, PART_SHIFT, PROMPTS, SEPARATOR, TALK, Entry, Segment
+from sessionview.index.segments import LAYER_SHIFT, PART_SHIFT, PROMPTS, SEPARATOR, TALK, Entry, Segment, check_text
 from sessionview.model import Session
 
 LOG_SECONDS = 600
 """How far the time of a prompt in the log may lie from its time in a transcript, as when it waited in a queue."""
 
 _SEGMENTS = f"""
-    SELECT session, segments.* FROM parts CROSS JOIN segments
+    FROM parts CROSS JOIN segments
     WHERE chosen
     AND segments.id >= (parts.id << {PART_SHIFT}) + (:first << {LAYER_SHIFT})
     AND segments.id < (parts.id << {PART_SHIFT}) + ((:last + 1) << {LAYER_SHIFT})"""
@@ -21,16 +21,22 @@ _SEGMENTS = f"""
 _IN_ORDER = "ORDER BY parts.id, segments.id"
 
 
-def conversation_segments(db: sqlite3.Connection, key: str | None = None) -> Iterator[tuple[str, Segment]]:
-    """The prompts and then the replies of one session, or of every session, each after its session's key."""
+def conversation_texts(db: sqlite3.Connection, key: str | None = None) -> Iterator[tuple[str, int, bytes]]:
+    """The key, layer and text of each segment of prompts or replies, of one session or of all."""
     of_session = "AND session = :key" if key else ""
-    rows = db.execute(f"{_SEGMENTS} {of_session} {_IN_ORDER}", {"first": PROMPTS, "last": TALK, "key": key})
-    return ((row[0], Segment.stored(row[2:])) for row in rows)
+    statement = f"SELECT session, layer, text, checksum {_SEGMENTS} {of_session} {_IN_ORDER}"
+    for session, layer, text, checksum in db.execute(statement, {"first": PROMPTS, "last": TALK, "key": key}):
+        check_text(text, checksum)
+        yield session, layer, text
+
+
+def _select(db: sqlite3.Connection, columns: str, key: str, layer: int) -> sqlite3.Cursor:
+    statement = f"SELECT {columns} {_SEGMENTS} AND session = :key {_IN_ORDER}"
+    return db.execute(statement, {"first": layer, "last": layer, "key": key})
 
 
 def _segments_of(db: sqlite3.Connection, key: str, layer: int) -> list[Segment]:
-    rows = db.execute(f"{_SEGMENTS} AND session = :key {_IN_ORDER}", {"first": layer, "last": layer, "key": key})
-    return [Segment.stored(columns) for _, _, *columns in rows]
+    return [Segment.stored(columns) for _, *columns in _select(db, "segments.*", key, layer)]
 
 
 def entries_of(db: sqlite3.Connection, key: str, layer: int) -> list[Entry]:
@@ -50,8 +56,8 @@ def entry_at(db: sqlite3.Connection, key: str, layer: int, number: int) -> Entry
 def identities_of(db: sqlite3.Connection, key: str, layer: int) -> list[str]:
     """One for each entry. A copy of a block has the same."""
     identities = []
-    for segment in _segments_of(db, key, layer):
-        columns = dict(zip(Entry._fields[1:], unpack(segment.columns), strict=True))
+    for (packed,) in _select(db, "columns", key, layer):
+        columns = dict(zip(Entry._fields[1:], unpack(packed), strict=True))
         identities += [shared or own for shared, own in zip(columns["key"], columns["id"], strict=True)]
     return identities
 

@@ -69,8 +69,7 @@ class Segment(NamedTuple):
     @classmethod
     def stored(cls, columns: Sequence[Any]) -> Segment:
         segment = cls._make(columns)
-        if type(segment.text) is not bytes or segment.checksum != _checksum(segment.text):
-            raise sqlite3.DatabaseError("a row is damaged")
+        check_text(segment.text, segment.checksum)
         return segment
 
     def texts(self) -> list[str]:
@@ -173,6 +172,11 @@ def _segment(layer: int, entries: list[Entry]) -> Segment:
     text = SEPARATOR.join(encoded(texts))
     newest = max([entry.time for entry in entries])
     return Segment(layer, newest, len(text), 0, 0, b"", _checksum(text), text, pack(columns))
+
+
+def check_text(text: object, checksum: object) -> None:
+    if type(text) is not bytes or checksum != _checksum(text):
+        raise sqlite3.DatabaseError("a row is damaged")
 
 
 def _checksum(text: bytes) -> int:

@@ -6,10 +6,11 @@ import sqlite3
 from collections.abc import Callable, Container, Iterable, Mapping
 from itertools import groupby
 from math import inf
+from operator import itemgetter
 from typing import NamedTuple
 
 from sessionview.index.conversations import (
-    conversation_segments,
+    conversation_texts,
     entries_of,
     families,
     held_by_transcripts,
@@ -34,9 +35,9 @@ def read_documents(db: sqlite3.Connection, sessions: Mapping[str, Session]) -> d
     """Both mappings go by key."""
     texts = {PROMPTS: dict.fromkeys(sessions, SEPARATOR), TALK: dict.fromkeys(sessions, SEPARATOR)}
     for wanted in list(sessions) if len(sessions) <= MOST_READ_SINGLY else [None]:
-        for (key, layer), run in groupby(conversation_segments(db, wanted), lambda row: (row[0], row[1].layer)):
+        for (key, layer), rows in groupby(conversation_texts(db, wanted), itemgetter(0, 1)):
             if key in sessions:
-                pieces = [segment.text for _, segment in run]
+                pieces = [text for _, _, text in rows]
                 earlier = texts[layer][key].removesuffix(SEPARATOR)
                 texts[layer][key] = SEPARATOR.join([earlier, *pieces, b""])
     return {
