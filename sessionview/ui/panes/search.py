@@ -170,6 +170,8 @@ class SearchPane(Frame):
                 self._total = results.total
                 self._show_view(results.view)
                 self._results_changed()
+                # The thread that fetches more would take turns with the painting of these.
+                await self.wait_for_refresh()
                 while self.results.ahead > (self._screenful if results.view == "sessions" else HITS_AHEAD):
                     self._moved.clear()
                     await self._moved.wait()
