@@ -54,8 +54,8 @@ def keep_current(history: History) -> Iterator[News]:
         yield from (News(progress) for progress in refresh.run(watcher.changed) if progress < 1)
         yield News()
         cost = time.monotonic() - began
-        history.reload()
-        gc.collect()
+        if history.reload():
+            gc.collect()
         for has_new_status in watcher.until_changed(cost):
             if has_new_status:
                 yield News()
