@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import codecs
 import os
+import re
 import select
 import signal
 import socket
@@ -29,6 +30,9 @@ ESCAPE_SECONDS = 0.03
 MOUSE_AT_REST_SECONDS = 1
 REPORTS_IN_FLIGHT = 0.3
 """How long mouse reports may still arrive after they were turned off. The next program must not get them."""
+ESC = "\x1b"
+_BETWEEN_ESCAPE_AND_KEY = re.compile(r"(?<=\x1b)(?=[ac-eg-z0-9/?!\r])")
+"""These keys continue no sequence. With `b` and `f`, Esc stands for Alt and moves by a word."""
 
 if "ESCDELAY" not in os.environ:
     constants.ESCAPE_DELAY = ESCAPE_SECONDS  # type: ignore[misc]
@@ -125,6 +129,7 @@ class WaitingDriver(LinuxDriver):
         decoder = codecs.getincrementaldecoder("utf-8")("replace")
         # Only just after input can the parser be waiting to see whether an Esc starts a sequence.
         patience: float | None = None
+        follows_escape = False
         mouse_at = 0.0
         with self._stopped:
             while True:
@@ -138,6 +143,8 @@ class WaitingDriver(LinuxDriver):
                     return
                 patience = constants.ESCAPE_DELAY + 0.001 if ready else None
                 text = answers.sift(decoder.decode(data))
+                text = _with_plain_escapes(text, follows_escape)
+                follows_escape = text.endswith(ESC)
                 for message in parser.feed(text) if text else parser.tick():
                     if isinstance(message, events.MouseEvent):
                         mouse_at = time.monotonic()
@@ -150,3 +157,9 @@ class WaitingDriver(LinuxDriver):
             return os.read(self.fileno, 4096)
         except OSError:
             return b""
+
+
+def _with_plain_escapes(text: str, follows_escape: bool) -> str:
+    """A slow link delivers Esc together with the next key, and Textual would drop it. In kitty's form it is a key."""
+    before = ESC if follows_escape else ""
+    return _BETWEEN_ESCAPE_AND_KEY.sub("[27u", before + text).removeprefix(before)

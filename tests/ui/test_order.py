@@ -26,6 +26,13 @@ def test_a_search_enter_and_r_resume_what_was_found(view, pair):
     assert resumed(screen) == pair[1].id
 
 
+@pytest.mark.parametrize(("key", "sign"), [("o", "Overview"), ("/", "─ Search"), ("?", "─ Keys")])
+def test_esc_and_the_next_key_in_one_packet_are_two_keys(view, pair, key, sign):
+    screen = view(*pair, sign="Reply one.")
+    screen.press("fone", "find one")
+    screen.press(ESC + key, sign)
+
+
 def test_letters_after_a_search_and_enter_are_keys_again(view, pair):
     screen = view(*pair, sign="Reply one.")
     screen.press(f"/heron{ENTER}sv", showing("conversation only", "Reply two."))
