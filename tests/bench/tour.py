@@ -93,7 +93,7 @@ class Tour:
         terminal.press(ESC, "y copy")
         self.step(terminal, "Dashboard", "u", screens.has_dashboard)
         # The last key waits for the report, and its effect shows even where all periods hold the same.
-        self.step(terminal, "Dashboard, 7 days and then all time", LEFT * 2 + "t", "Tokens by")
+        self.step(terminal, "Dashboard, round the four periods", LEFT * 4 + "t", "Tokens by")
         terminal.press(ESC, "quit")
 
     def take_out(self, terminal):
