@@ -7,6 +7,7 @@ import re
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -187,6 +188,9 @@ def keys(rig, runs):
         rig.cool()
         with rig.terminal(SESSIONVIEW) as terminal:
             terminal.wait(screens.position)
+            # The progress shows a moment after the list, unless a small history is indexed by then.
+            with suppress(TimeoutError):
+                terminal.wait(screens.is_indexing, timeout=1)
             indexing += _down_the_list(terminal, rig, lambda: screens.is_indexing(terminal.text))
         with rig.viewer() as terminal:
             in_list += _down_the_list(terminal, rig)
