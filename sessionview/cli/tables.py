@@ -14,7 +14,7 @@ from sessionview.index.projects import short_names
 from sessionview.model import Session
 from sessionview.render import words
 from sessionview.render.ansi import Printer
-from sessionview.render.rows import Line, Row, Run, cells, fit, paint
+from sessionview.render.rows import Line, Row, Run, fit, padded, paint
 from sessionview.status import ended_mid_turn, statuses
 from sessionview.text import one_line
 
@@ -102,8 +102,7 @@ class Table:
         line: list[Run] = [
             (f"{one_line(session.id)[: self.id_length]:<{self.id_length}}  ", "accent"),
             (words.stamp(when) + "  ", "muted"),
-            *project,
-            (" " * (PROJECT_WIDTH + 1 - cells(project)), ""),
+            *padded(project, PROJECT_WIDTH + 1),
             *rest,
         ]
         self.printer.print([Row(fit(line, self.printer.width) if self.on_terminal else line)])

@@ -154,7 +154,7 @@ class NetCount:
         keys = [crc32(row[1:].replace("\t", "  ").encode(errors="replace")) for row in rows]
         fresh = []
         for row, key in zip(rows, keys, strict=True):
-            change = 1 if row[0] == "+" else -1
+            change = 1 if row.startswith("+") else -1
             balance = balances.get(key, 0)
             if balance * change >= 0:
                 fresh.append((key, change))

@@ -6,17 +6,11 @@ import calendar
 from collections.abc import Mapping, Sequence
 from math import ceil
 
-from sessionview.render.rows import Line, Run, cells, fit
+from sessionview.render.rows import Line, padded
 
 EIGHTHS = " ▁▂▃▄▅▆▇█"
 SHADES = "·▪▪■■"
 WIDE_HEATMAP = 52
-
-
-def padded(line: Line, width: int) -> list[Run]:
-    """A line cut or filled to exactly this width."""
-    line = fit(line, width)
-    return [*line, (" " * (width - cells(line)), "")]
 
 
 def in_columns(lines: Sequence[Line], width: int) -> Line:

@@ -116,6 +116,12 @@ def fit(line: Line, width: int, keep_end: bool = False) -> list[Run]:
     return [*runs, ("…", runs[-1][1] if runs else "")]
 
 
+def padded(line: Line, width: int) -> list[Run]:
+    """A line cut or filled to exactly this width."""
+    line = fit(line, width)
+    return [*line, (" " * (width - cells(line)), "")]
+
+
 def wrap(line: Line, width: int, words: bool = True, first_width: int = 0) -> Iterator[tuple[Line, str]]:
     """A line's rows, each with its joint. It breaks at a space if one is near the edge."""
     text, start, joint, room = plain(line), 0, "\n", first_width or width

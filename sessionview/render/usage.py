@@ -13,8 +13,8 @@ from sessionview.index.tally import UNKNOWN_MODEL
 from sessionview.index.usage import Amount, Report, ranked
 from sessionview.model import Session, mcp_tool
 from sessionview.render import diff, words
-from sessionview.render.charts import axis, bar_chart, heatmap, in_columns, padded
-from sessionview.render.rows import Line, Row, flow, styled
+from sessionview.render.charts import axis, bar_chart, heatmap, in_columns
+from sessionview.render.rows import Line, Row, flow, padded, styled
 from sessionview.text import one_line
 
 Measure = Literal["cost", "tokens"]

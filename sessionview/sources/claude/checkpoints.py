@@ -28,7 +28,7 @@ READ_LIMIT = 2000
 INSTANT = 1e-4
 AWAITED_CALLS = 12
 
-_NUMBERED = re.compile(r" *(\d{1,9})[\t→](.*)")
+_NUMBERED = re.compile(r" *(?P<number>\d{1,9})[\t→](?P<text>.*)")
 _ASCII_RUN = re.compile(r"[\w.-]+", re.ASCII)
 _FORMATTING = (b"fmt", b" format", b":fix", b"--fix", b"--write", b" -w ", b"black", b"isort")
 
@@ -164,11 +164,11 @@ def _view(details: Record) -> FileView | None:
 def _numbered_view(call: Call) -> FileView | None:
     """From what the model was shown. Only an empty last line tells for certain how the file ends."""
     rows = [_NUMBERED.fullmatch(row) for row in (call.output or "").split("\n")]
-    lines = [row[2] for row in takewhile(bool, rows) if row]
+    lines = [row["text"] for row in takewhile(bool, rows) if row]
     text = "".join(line + "\n" for line in lines[:-1])
     if not rows[0] or not _is_faithful(text):
         return None
-    first = int(rows[0][1])
+    first = int(rows[0]["number"])
     limit = count(mapping(call.input).get("limit")) or READ_LIMIT
     to_end = not lines[-1] and len(lines) < limit and len(lines) == len(rows)
     return FileView(text, first, whole=to_end and first == 1, to_end=to_end)

@@ -12,7 +12,7 @@ from sessionview.changes.gathering import Summary
 from sessionview.changes.net import FileChange
 from sessionview.model import Diff, Hunk
 from sessionview.render import diff, words
-from sessionview.render.rows import Line, Piece, Row, cells, dotted, fit, line_piece, plain, spread, width_of
+from sessionview.render.rows import Line, Piece, Row, cells, dotted, fit, line_piece, padded, plain, spread, width_of
 from sessionview.text import one_line
 from sessionview.ui.widgets.document import Document
 
@@ -164,7 +164,7 @@ class ReviewDocument(Document[ReviewItem]):
         figures = dotted([figures_of(file), [(caveat, "warn")]])
         room = max(min(self._name_width, width - FIGURES_WIDTH), 8)
         name = fit([(name_of(file), "" if file.inside else "muted")], room, keep_end=True)
-        return [Row(fit([*name, (" " * (room + 2 - cells(name)), ""), *figures], width))]
+        return [Row(fit([*padded(name, room + 2), *figures], width))]
 
     def _heading_rows(self, file: FileChange, width: int) -> list[Row]:
         arrow = "▸ " if file.path in self._folded else "▾ "
